@@ -1,0 +1,1 @@
+//! houserule campaigns: sheets and a chained journal in one SQLite file.

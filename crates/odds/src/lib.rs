@@ -1,0 +1,1 @@
+//! Exact distributions for houserule: sums, pools and absorbing chains.

@@ -1,0 +1,1 @@
+//! HTML and SVG of houserule books, screens, sheets and charts.

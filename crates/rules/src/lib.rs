@@ -1,0 +1,1 @@
+//! The houserule engine: reads Markdown rulebooks, then rolls, solves and simulates them.

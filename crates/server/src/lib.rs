@@ -1,0 +1,1 @@
+//! The houserule browser table.
