@@ -1,0 +1,62 @@
+//! Turning headings into names, and names into words.
+
+/// `Open Doors` becomes `open_doors`. Apostrophes vanish, and other punctuation parts words.
+pub fn snake_case(words: &str) -> String {
+    let mut name = String::with_capacity(words.len());
+    for letter in words.chars() {
+        if letter.is_ascii_alphanumeric() {
+            name.push(letter.to_ascii_lowercase());
+        } else if letter.is_alphanumeric() {
+            name.extend(letter.to_lowercase());
+        } else if !matches!(letter, '\'' | '’') && !name.is_empty() && !name.ends_with('_') {
+            name.push('_');
+        }
+    }
+    name.truncate(name.trim_end_matches('_').len());
+    name
+}
+
+/// `open_doors` becomes `Open doors`.
+pub fn as_words(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A hint that names the candidate nearest to a misspelt name, if one is near.
+pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let wanted = name.to_lowercase();
+    let slack = wanted.chars().count() / 3;
+    let (_, nearest) = candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= 2 * slack && name.len() < 200)
+        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= slack)
+        .min()?;
+    Some(format!("Did you mean `{nearest}`?"))
+}
+
+/// `a, b or c`, cut short after a dozen.
+pub fn listed<T: std::fmt::Display>(items: impl IntoIterator<Item = T>, last_joint: &str) -> String {
+    const SHOWN: usize = 12;
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > SHOWN + 1 {
+        let rest = items.len() - SHOWN;
+        items.truncate(SHOWN);
+        items.push(format!("{rest} more"));
+    }
+    match items.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} {last_joint} {last}", others.join(", ")),
+        None => "nothing".to_owned(),
+    }
+}
+
+/// `1200` becomes `1,200`.
+pub fn with_commas(number: impl std::fmt::Display) -> String {
+    let mut text = number.to_string();
+    let sign = usize::from(text.starts_with('-'));
+    for at in (sign + 1..text.len().saturating_sub(2)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
