@@ -1,7 +1,18 @@
 //! Dice terms such as `4d6kh3`: what they are, how they are rolled, and their exact distributions.
 
+mod bounds;
+mod die;
+mod notation;
+mod odds;
+mod rng;
+mod roll;
+mod sampler;
+mod validate;
+
 use dashu_ratio::RBig;
-use houserule_odds::{Dist, TooBig};
+use houserule_odds::Dist;
+pub use rng::Rng;
+pub use sampler::Sampler;
 use serde::{Deserialize, Serialize};
 
 use crate::fault::Fault;
@@ -35,6 +46,7 @@ pub enum Modifier {
     Reroll(FaceTest),
     /// With no test, on the top face.
     Explode(Explosion, Option<FaceTest>),
+    /// Always the last modifier.
     Count(FaceTest),
 }
 
@@ -72,6 +84,7 @@ pub trait Faces {
 }
 
 /// A term's distribution. Explosions leave part of the weight in an endless tail.
+#[derive(Clone, Debug)]
 pub struct TermOdds {
     pub dist: Dist,
     /// The exact mean, tail included, where it is known. Only set when there is a tail.
@@ -85,84 +98,35 @@ impl Term {
         Term { count, die: Die::Sides(sides), modifiers: Vec::new(), label: None }
     }
 
-    /// Refuses a term that passes a limit or could never finish.
-    pub fn validate(&self) -> Result<(), Fault> {
-        Ok(())
-    }
-
     /// Whether the notation ends in `!` or a face test.
     pub(crate) fn ends_openly(&self) -> bool {
         matches!(self.modifiers.last(), Some(Modifier::Explode(..)))
     }
+}
 
-    /// Rolls a valid term, adding every die to `record` in the order drawn.
-    pub fn roll(&self, _faces: &mut impl Faces, _record: &mut Vec<DieRoll>) -> Result<i64, Fault> {
-        todo!()
-    }
-
-    /// The total alone, as fast as can be, adding the number of dice drawn to `drawn`. `scratch` saves allocating.
-    pub fn sample(&self, _rng: &mut Rng, _scratch: &mut Vec<i64>, _drawn: &mut u64) -> Result<i64, Fault> {
-        todo!()
-    }
-
-    /// The least and greatest totals; `None` where there is no bound.
-    pub fn bounds(&self) -> (Option<i64>, Option<i64>) {
-        todo!()
-    }
-
-    /// An endless tail is cut where less than `10^-tail_digits` remains.
-    pub fn odds(&self, _tail_digits: u32) -> Result<TermOdds, TooBig> {
-        todo!()
+impl Modifier {
+    /// How many of the lowest and of the highest it drops from `count` dice; `None` unless it keeps or drops.
+    fn drops(self, count: u32) -> Option<(u32, u32)> {
+        match self {
+            Modifier::KeepHighest(kept) => Some((count.saturating_sub(kept), 0)),
+            Modifier::KeepLowest(kept) => Some((0, count.saturating_sub(kept))),
+            Modifier::DropHighest(dropped) => Some((0, dropped.min(count))),
+            Modifier::DropLowest(dropped) => Some((dropped.min(count), 0)),
+            _ => None,
+        }
     }
 }
 
-impl std::fmt::Display for Term {
-    fn fmt(&self, _f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        todo!()
+impl Explosion {
+    /// What each extra roll loses.
+    fn penalty(self) -> i64 {
+        i64::from(self == Explosion::Penetrating)
     }
 }
 
-/// A seeded stream of dice that is the same in every release.
-#[derive(Clone, Debug)]
-pub struct Rng {}
-
-impl Rng {
-    pub fn from_key(_key: [u8; 32]) -> Rng {
-        todo!()
-    }
-
-    pub fn from_seed(_seed: u64) -> Rng {
-        todo!()
-    }
-
-    /// An independent stream under the same key.
-    pub fn stream(&self, _index: u64) -> Rng {
-        todo!()
-    }
-
-    /// Uniform in `0..bound`.
-    pub fn below(&mut self, _bound: u32) -> u32 {
-        todo!()
-    }
-}
-
-impl Faces for Rng {
-    fn draw(&mut self, lowest: i64, sides: u32) -> Result<i64, Fault> {
-        Ok(lowest + i64::from(self.below(sides)))
-    }
-}
-
-/// Draws whole totals from a distribution, exactly and in constant time.
-#[derive(Debug)]
-pub struct Sampler {}
-
-impl Sampler {
-    /// `None` if the distribution has a cut, or is too fine or too wide for a table.
-    pub fn new(_dist: &Dist) -> Option<Sampler> {
-        todo!()
-    }
-
-    pub fn draw(&self, _rng: &mut Rng) -> i64 {
-        todo!()
+impl FaceTest {
+    #[inline]
+    pub fn holds(self, face: i64) -> bool {
+        self.comparison.holds(face.cmp(&self.face))
     }
 }
