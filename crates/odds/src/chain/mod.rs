@@ -1,0 +1,133 @@
+//! Absorbing Markov chains, solved exactly, one strongly connected component at a time.
+
+mod components;
+mod estimate;
+mod flow;
+mod lift;
+mod masses;
+mod reduction;
+mod small;
+#[cfg(test)]
+mod tests;
+
+use dashu_int::UBig;
+use dashu_int::ops::Gcd;
+use flow::Flow;
+use masses::Divisor;
+
+use crate::budget::TooBig;
+
+/// Marks a target as an exit.
+const EXIT: u32 = 1 << 31;
+
+/// Where an edge of a [`Chain`] leads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// Nodes are numbered as they are pushed. One not pushed yet is unexplored.
+    Node(u32),
+    Exit(u32),
+}
+
+/// One way to divide a node's mass, which many nodes can share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SplitId(u32);
+
+/// An absorbing Markov chain, built node by node.
+#[derive(Clone, Debug, Default)]
+pub struct Chain {
+    splits: Vec<Split>,
+    nodes: Vec<Node>,
+    targets: Vec<u32>,
+    exit_count: usize,
+}
+
+/// In lowest terms.
+#[derive(Clone, Debug)]
+struct Split {
+    weights: Vec<UBig>,
+    denominator: Divisor,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    split: u32,
+    first_target: u32,
+}
+
+/// Where the mass ends. All weights are over `denominator`, and add up to it if the starting mass did.
+#[derive(Clone, Debug)]
+pub struct Absorbed {
+    /// By exit number; may be shorter than the number of exits, where the last ones get nothing.
+    pub exits: Vec<UBig>,
+    pub unexplored: UBig,
+    /// Mass that can never leave, with one node of each cycle that holds some.
+    pub trapped: Vec<(u32, UBig)>,
+    pub denominator: UBig,
+}
+
+impl Chain {
+    /// The weights are positive and add up to the denominator.
+    pub fn add_split(&mut self, weights: &[UBig], denominator: &UBig) -> SplitId {
+        debug_assert_eq!(&weights.iter().sum::<UBig>(), denominator);
+        let common = weights
+            .iter()
+            .try_fold(denominator.clone(), |common, weight| Some(common.gcd(weight)).filter(|common| !common.is_one()));
+        let reduce = |number: &UBig| common.as_ref().map_or_else(|| number.clone(), |common| number / common);
+        self.splits.push(Split {
+            weights: weights.iter().map(reduce).collect(),
+            denominator: Divisor::new(reduce(denominator)),
+        });
+        SplitId(self.splits.len() as u32 - 1)
+    }
+
+    /// Adds the next node, with one target for each weight of the split. Targets may repeat.
+    pub fn push_node(&mut self, split: SplitId, targets: &[Target]) {
+        debug_assert_eq!(targets.len(), self.splits[split.0 as usize].weights.len());
+        self.nodes.push(Node { split: split.0, first_target: self.targets.len() as u32 });
+        self.targets.extend(targets.iter().map(|&target| match target {
+            Target::Node(node) => node,
+            Target::Exit(exit) => {
+                self.exit_count = self.exit_count.max(exit as usize + 1);
+                exit | EXIT
+            }
+        }));
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// Forgets the nodes from `count` on, which become unexplored.
+    pub fn truncate(&mut self, count: usize) {
+        if let Some(first) = self.nodes.get(count) {
+            self.targets.truncate(first.first_target as usize);
+            self.nodes.truncate(count);
+        }
+    }
+
+    /// Whether no more than `limit` of node 0's mass reaches a node numbered `explored` or higher. A quick estimate in floating point, which errs towards no.
+    pub fn little_escapes(&self, explored: usize, limit: f64) -> bool {
+        self.escaping(explored).is_some_and(|escaping| escaping * (1.0 + 1e-6) <= limit)
+    }
+
+    /// Pushes mass from the starting nodes, whose weights are over 1, until it rests.
+    pub fn absorb(&self, start: &[(u32, UBig)]) -> Result<Absorbed, TooBig> {
+        Flow::run(self, start, false)?.absorbed()
+    }
+
+    /// The expected number of visits to each node from node 0, and their one denominator. Trapped nodes count 0.
+    pub fn visits(&self) -> Result<(Vec<UBig>, UBig), TooBig> {
+        Flow::run(self, &[(0, UBig::ONE)], true)?.visits()
+    }
+
+    #[inline]
+    fn edges(&self, node: u32) -> (&Split, &[u32]) {
+        let node = self.nodes[node as usize];
+        let split = &self.splits[node.split as usize];
+        (split, &self.targets[node.first_target as usize..][..split.weights.len()])
+    }
+}
