@@ -1,6 +1,17 @@
 //! From a Markdown file to its sections, tables and code.
 
+mod heading;
+mod html;
+mod inline;
+mod lines;
+mod lists;
+mod outline;
+mod pipes;
+mod section;
+
 use std::sync::Arc;
+
+pub use inline::escape;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
@@ -64,6 +75,51 @@ pub struct Code {
 }
 
 /// `path` names what stands before the first heading.
-pub fn read(_file: FileId, _path: &str, _text: &str) -> Document {
-    todo!()
+pub fn read(file: FileId, path: &str, text: &str) -> Document {
+    let source = Source { file, text };
+    let outline = outline::read(source);
+    let has_rules = outline.blocks.iter().any(|block| matches!(block.kind, outline::BlockKind::Rules(_)));
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+
+    let mut headings = vec![heading::Heading::of_file(name, source.span(0..0))];
+    headings.extend(outline.headings.iter().map(|found| heading::Heading::read(source, found)));
+    let starts: Vec<usize> =
+        std::iter::once(outline.start).chain(outline.headings.iter().map(|h| h.bytes.end)).collect();
+    let ends = outline.headings.iter().map(|heading| heading.bytes.start).chain([text.len()]);
+
+    let mut blocks = outline.blocks.into_iter().peekable();
+    let mut above: Vec<&heading::Heading> = Vec::new();
+    let mut sections = Vec::with_capacity(headings.len());
+    for ((heading, start), end) in headings.iter().zip(starts).zip(ends) {
+        above.retain(|parent| parent.level < heading.level);
+        let blocks = std::iter::from_fn(|| blocks.next_if(|block| block.bytes.start < end)).collect();
+        sections.push(section::read(source, heading, &above, start.min(end)..end, blocks, has_rules));
+        above.push(heading);
+    }
+    Document { file, sections, faults: outline.faults }
+}
+
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    file: FileId,
+    text: &'a str,
+}
+
+impl Source<'_> {
+    fn span(self, bytes: std::ops::Range<usize>) -> Span {
+        Span::new(self.file, bytes)
+    }
+
+    /// The span of a slice of this text.
+    fn span_of(self, slice: &str) -> Span {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        self.span(start..start + slice.len())
+    }
+
+    /// A slice of this text, read as a cell.
+    fn cell(self, slice: &str) -> crate::table::Cell {
+        let slice = slice.trim();
+        inline::read(slice, self.span_of(slice))
+    }
 }

@@ -1,5 +1,20 @@
 //! The one model that every shape of table is read into.
 
+mod amend;
+mod cell;
+mod coverage;
+pub(crate) mod die;
+mod draw;
+pub(crate) mod grid;
+mod key;
+mod number;
+pub(crate) mod read;
+mod shapes;
+
+pub use die::range_as_dice;
+
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
 use crate::source::Span;
@@ -53,6 +68,18 @@ pub struct Cell {
     /// Plain words, without Markdown's marks.
     pub text: Text,
     pub span: Span,
+    /// What Markdown said of parts of the text, in order.
+    pub marks: Vec<Mark>,
+    /// All of it is bold, as a header among the rows often is.
+    pub is_bold: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// Of the cell's text.
+    pub bytes: std::ops::Range<usize>,
+    /// Where a link leads. `None` marks a character that a backslash made plain text.
+    pub target: Option<Text>,
 }
 
 /// What a cell means.
@@ -94,36 +121,34 @@ pub struct Band {
     pub high: std::ops::Bound<Value>,
 }
 
-impl Key {
-    pub fn covers(&self, _value: &Value) -> bool {
-        todo!()
-    }
-}
-
-impl Cell {
-    pub fn content(&self) -> Content {
-        todo!()
+impl Row {
+    /// In a table that tries each line, this line's chance.
+    pub fn chance(&self) -> Option<&Value> {
+        self.key.single()
     }
 }
 
 impl Table {
+    pub fn is_random(&self) -> bool {
+        matches!(self.draw, Draw::Die(_) | Draw::EachLine)
+    }
+
     /// Each column's heading read as a key, with bands closed against their neighbours.
     pub fn column_keys(&self) -> Vec<Key> {
-        todo!()
+        let mut keys: Vec<Key> = self.columns.iter().map(|column| Key::read(&column.heading)).collect();
+        key::close_bands(keys.iter_mut().skip(1));
+        keys
     }
 
-    /// Each row's cell in a later column read as a key, for `table[a, b]`.
-    pub fn keys_in(&self, _column: usize) -> Vec<Key> {
-        todo!()
-    }
-
-    /// This table with the rows and columns that `changes` lists changed or added.
-    pub fn amended(&self, _changes: &Table) -> Result<Table, Diagnostic> {
-        todo!()
-    }
-
-    /// Gaps, overlaps and rows that the die cannot reach.
-    pub fn coverage_faults(&self) -> Vec<Diagnostic> {
-        todo!()
+    /// Each row's cell in a later column read as a key, for `table[a, b]`. Bands close among rows that start alike.
+    pub fn keys_in(&self, column: usize) -> Vec<Key> {
+        let mut keys: Vec<Key> = self.rows.iter().map(|row| Key::read(&row.cells[column].text)).collect();
+        let mut groups: FxHashMap<Vec<String>, Vec<&mut Key>> = FxHashMap::default();
+        for (row, key) in self.rows.iter().zip(&mut keys) {
+            let start = row.cells[..column].iter().map(|cell| cell.text.to_lowercase()).collect();
+            groups.entry(start).or_default().push(key);
+        }
+        groups.into_values().for_each(key::close_bands);
+        keys
     }
 }

@@ -1,0 +1,91 @@
+//! Lists, and runs of numbered lines, as grids.
+
+use std::ops::Range;
+
+use super::{Source, inline, lines};
+use crate::table::grid::{Grid, Origin, are_consecutive, start_of};
+use crate::table::read::chance;
+use crate::table::{Cell, Key};
+
+/// A Markdown list, given the bytes of each item.
+pub fn list(source: Source<'_>, items: &[Range<usize>], is_numbered: bool) -> Option<Grid> {
+    let span = source.span(items.first()?.start..items.last()?.end);
+    let (markers, cells): (Vec<Cell>, Vec<Cell>) = items.iter().map(|bytes| item(source, bytes.clone())).unzip();
+    if is_numbered {
+        // Markdown lets every item be written `1.`, and numbers them itself.
+        let numbers: Vec<Option<i64>> = markers.iter().map(start_of).collect();
+        let as_written = numbers.windows(2).all(|pair| pair[0] < pair[1]);
+        let first = numbers[0].unwrap_or(1);
+        let number = |(index, marker): (usize, Cell)| {
+            if as_written { marker } else { Cell::plain((first + index as i64).to_string(), marker.span) }
+        };
+        let rows = markers.into_iter().enumerate().map(number).zip(cells).map(|(key, cell)| vec![key, cell]);
+        return Some(Grid::new(span, Origin::NumberedList, None, rows.collect()));
+    }
+    Some(match keyed(&cells) {
+        Some(rows) => Grid::new(span, Origin::KeyedList, None, rows),
+        None => Grid::new(span, Origin::PlainList, None, cells.into_iter().map(|cell| vec![cell]).collect()),
+    })
+}
+
+/// Runs of lines that each start with a key, such as `1-2: Rats`. Markdown sees only paragraphs in them.
+pub fn numbered_lines(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
+    let starts_with_number =
+        |line: &&str| line.trim_start_matches(['*', '_', '(']).starts_with(|first: char| first.is_ascii_digit());
+    let lines: Vec<&str> = lines::of(&source.text[bytes]).map(lines::content).filter(|line| !line.is_empty()).collect();
+    let grid = |run: &[&str]| {
+        let cells: Vec<Cell> = run.iter().map(|line| source.cell(line.trim_end_matches('\\'))).collect();
+        Some(Grid::new(cells[0].span.to(cells[cells.len() - 1].span), Origin::KeyedList, None, keyed(&cells)?))
+    };
+    lines.split(|line| !starts_with_number(line)).filter(|run| run.len() > 1).filter_map(grid).collect()
+}
+
+/// An item's marker and its words.
+fn item(source: Source<'_>, bytes: Range<usize>) -> (Cell, Cell) {
+    let text = source.text[bytes].trim();
+    let text = lines::split_block_id(text).map_or(text, |(before, _)| before.trim_end());
+    let (marker, words) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    let joined = lines::of(words).map(lines::content).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let marker = Cell::plain(marker.trim_end_matches(['.', ')']), source.span_of(marker));
+    (marker, inline::read(&joined, source.span_of(words.trim())))
+}
+
+/// Each cell parted into its key and the rest, if the keys are chances or follow one another.
+fn keyed(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
+    let chances: Vec<_> = cells.iter().map(|cell| split(cell, |key| chance(key).is_some(), true)).collect();
+    if chances.iter().flatten().count() * 2 >= cells.len() {
+        let certain = |cell: &Cell| vec![Cell::plain("100%", cell.span), cell.clone()];
+        return Some(chances.into_iter().zip(cells).map(|(row, cell)| row.unwrap_or_else(|| certain(cell))).collect());
+    }
+    [true, false].into_iter().find_map(|needs_mark| {
+        let rows = cells.iter().map(|cell| split(cell, |key| Key::bands_of(key).is_some(), needs_mark));
+        rows.collect::<Option<Vec<_>>>().filter(|rows| are_consecutive(rows.iter().map(|row| &row[0])))
+    })
+}
+
+/// Parts `4–6: Rats` after the longest start that is a key. With `needs_mark`, a space alone does not end one.
+fn split(cell: &Cell, is_key: impl Fn(&str) -> bool, needs_mark: bool) -> Option<Vec<Cell>> {
+    const LONGEST_KEY: usize = 24;
+    const MARKS: [char; 9] = [':', '.', ')', '=', '-', '–', '—', '→', '|'];
+    let text = cell.text.as_str();
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "(<≤-−".contains(first)) {
+        return None;
+    }
+    let ends =
+        text.char_indices().take(LONGEST_KEY).filter(|(_, letter)| letter.is_whitespace() || MARKS.contains(letter));
+    let part = |(end, _): (usize, char)| {
+        let (key, rest) = (text[..end].trim_start_matches('('), text[end..].trim_start());
+        let words = rest
+            .strip_prefix(MARKS)
+            .filter(|words| !words.starts_with(|first: char| first.is_ascii_digit()) || rest.starts_with(':'));
+        let words =
+            words.or((!needs_mark && text[end..].starts_with(char::is_whitespace)).then_some(rest))?.trim_start();
+        let is_whole = key.ends_with(|last: char| last.is_alphanumeric() || "+%".contains(last))
+            || (key.ends_with('-') && rest.starts_with(':'));
+        let runs_on =
+            key.contains(char::is_whitespace) && key.split_whitespace().all(|word| word.parse::<u32>().is_ok());
+        (is_whole && !runs_on && !words.is_empty() && is_key(key))
+            .then(|| vec![Cell::plain(key, cell.span), cell.after(text.len() - words.len())])
+    };
+    if needs_mark { ends.filter_map(part).next() } else { ends.filter_map(part).last() }
+}

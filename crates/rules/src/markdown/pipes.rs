@@ -1,0 +1,104 @@
+//! Tables written with pipes.
+//!
+//! Rows are split here and not by the Markdown parser, which drops surplus cells without a word, and refuses tables that
+//! other dialects take: those with no header, or with a rule of another width.
+
+use std::ops::Range;
+
+use super::{Source, html, lines};
+use crate::table::Cell;
+use crate::table::grid::{Grid, MOST_COLUMNS, Origin, is_key};
+
+/// The tables in a stretch of prose, in order.
+pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
+    let text = &source.text[bytes.clone()];
+    let mut grids: Vec<Grid> = Vec::new();
+    if !text.contains('|') && !text.contains('<') {
+        return grids;
+    }
+    let mut run: Vec<&str> = Vec::new();
+    let mut html_end = 0;
+    for line in lines::of(text).map(lines::content) {
+        let start = source.span_of(line).start as usize;
+        if start < html_end {
+            continue;
+        }
+        if line.contains('|') && !line.starts_with("<table") {
+            run.push(line);
+            continue;
+        }
+        grids.extend(table(source, &std::mem::take(&mut run)));
+        if line.starts_with('<')
+            && let Some(at) = line.find("<table")
+        {
+            let grid = html::table(source, start + at..bytes.end);
+            html_end = grid.span.end as usize;
+            grids.push(grid);
+        }
+    }
+    grids.extend(table(source, &run));
+    grids.retain(|grid| !grid.rows.is_empty() || grid.has_header());
+    grids
+}
+
+/// `|---|:-:|`
+fn is_rule(line: &str) -> bool {
+    line.bytes().all(|byte| b"|-:+= \t".contains(&byte)) && line.contains(['-', '='])
+}
+
+/// The table in a run of lines that all hold a pipe.
+fn table(source: Source<'_>, run: &[&str]) -> Option<Grid> {
+    let rule = run.iter().position(|line| is_rule(line));
+    let (header, body) = match rule {
+        Some(0) => (None, &run[1..]),
+        Some(rule) => (Some(run[rule - 1]), &run[rule + 1..]),
+        None if run.len() > 1 => (None, run),
+        None => return None,
+    };
+    let start = run[rule.unwrap_or(0).saturating_sub(1)];
+    // A row of single dashes holds nothing, and is no rule.
+    let body = body.iter().filter(|line| !(line.contains("--") && is_rule(line)));
+    let mut header = header.map(|line| cells(source, line, 0));
+    let rows: Vec<Vec<Cell>> = body.map(|line| cells(source, line, header.as_ref().map_or(0, Vec::len))).collect();
+    if let (Some(header), Some(rule)) = (&mut header, rule) {
+        let width = run[rule].split('|').filter(|part| !part.trim().is_empty()).count().min(MOST_COLUMNS);
+        header.resize(width.max(header.len()), Cell::plain("", source.span_of(start)));
+    }
+    let is_table = rule.is_some()
+        || run.iter().all(|line| line.starts_with('|') && line.ends_with('|'))
+        || rows[1..].iter().all(|row| row.len() > 1 && is_key(&row[0]));
+    let span = source.span_of(start).to(source.span_of(run[run.len() - 1]));
+    is_table.then(|| Grid::new(span, Origin::Table, header, rows))
+}
+
+fn cells(source: Source<'_>, line: &str, width: usize) -> Vec<Cell> {
+    let line = lines::split_block_id(line)
+        .filter(|(row, _)| row.trim_end().ends_with('|'))
+        .map_or(line, |(row, _)| row.trim_end());
+    let line = line.strip_prefix('|').unwrap_or(line);
+    let bytes = line.as_bytes();
+    let mut cells = Vec::with_capacity(width);
+    let (mut start, mut at) = (0, 0);
+    while at < bytes.len() && cells.len() + 1 < MOST_COLUMNS {
+        match bytes[at] {
+            b'\\' => at += 1,
+            // The pipe of `[[Note|label]]` is often left bare.
+            b'[' if bytes.get(at + 1) == Some(&b'[') => {
+                let link = bytes[at..].windows(2).take(200).position(|pair| pair == b"]]");
+                at += link
+                    .filter(|&end| bytes[at..at + end].iter().filter(|&&byte| byte == b'|').count() == 1)
+                    .unwrap_or(0);
+            }
+            b'|' => {
+                cells.push(source.cell(&line[start..at]));
+                start = at + 1;
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    if start < line.len() || cells.is_empty() {
+        cells.push(source.cell(&line[start..]));
+    }
+    cells
+}

@@ -1,0 +1,170 @@
+//! Dice named among words, and the totals that they can give.
+
+use std::ops::Range;
+
+use super::{Key, number};
+use crate::dice::{Die, Term};
+use crate::formula::Formula;
+use crate::value::{Arithmetic, Value};
+
+/// Whole numbers from the first to the second. An open end is `i64::MIN` or `i64::MAX`.
+pub type Run = (i64, i64);
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub formula: Formula,
+    pub bytes: Range<usize>,
+}
+
+pub fn is_mentioned(text: &str) -> bool {
+    (0..text.len()).any(|at| is_die_letter(text.as_bytes(), at))
+}
+
+fn is_die_letter(text: &[u8], at: usize) -> bool {
+    matches!(text[at..], [b'd' | b'D', b'0'..=b'9' | b'%' | b'F' | b'(', ..])
+}
+
+/// The dice in a heading or sentence, in order: `d6`, `2D6+1`, `d%`, `d8 + d12`.
+pub fn mentions(text: &str) -> impl Iterator<Item = Mention> + '_ {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let letter = (from..text.len()).find(|&at| is_die_letter(text.as_bytes(), at))?;
+            from = letter + 1;
+            let start = text[..letter].trim_end_matches(|digit: char| digit.is_ascii_digit()).len();
+            if !text[..start].ends_with(char::is_alphanumeric)
+                && let Some(mention) = mention_at(text, start)
+            {
+                from = mention.bytes.end;
+                return Some(mention);
+            }
+        }
+    })
+}
+
+pub fn first_in(text: &str) -> Option<Formula> {
+    mentions(text).next().map(|mention| mention.formula)
+}
+
+/// The longest formula that starts here.
+fn mention_at(text: &str, start: usize) -> Option<Mention> {
+    const MOST_TERMS: usize = 6;
+    let word_end = |from: usize| {
+        let word = text[from..].split(|letter: char| !letter.is_ascii_alphanumeric() && !"%!".contains(letter)).next();
+        let word = word.unwrap_or_default();
+        if let Some(sides) = text[from + word.len()..].strip_prefix('(').filter(|_| word.ends_with(['d', 'D'])) {
+            return sides.find(')').map_or(from, |close| from + word.len() + close + 2);
+        }
+        from + word.len()
+    };
+    let mut ends = vec![word_end(start)];
+    while let Some(&end) = ends.last().filter(|_| ends.len() < MOST_TERMS) {
+        // A dash with spaces round it is punctuation.
+        let rest = &text[end..];
+        let next = rest
+            .strip_prefix(['-', '−', '–'])
+            .or_else(|| rest.trim_start().strip_prefix(['+', '*', '×']).map(str::trim_start));
+        let Some(next) =
+            next.filter(|next| next.starts_with(|first: char| first.is_ascii_digit() || "dD".contains(first)))
+        else {
+            break;
+        };
+        ends.push(word_end(text.len() - next.len()));
+    }
+    ends.into_iter().rev().find_map(|end| {
+        // A `!` with no more to come ends a sentence, unless the die stands alone.
+        let alone = start == 0 && end == text.len();
+        let written = if alone { text } else { text[start..end].trim_end_matches('!') };
+        let formula = Formula::parse(written).ok().filter(|formula| formula.first_term().is_some())?;
+        Some(Mention { formula, bytes: start..start + written.len() })
+    })
+}
+
+pub fn plain(sides: i64) -> Option<Formula> {
+    let sides = u32::try_from(sides).ok().filter(|sides| (1..=crate::limits::SIDES).contains(sides))?;
+    Some(Formula::Dice(Term::plain(1, sides)))
+}
+
+pub fn digits(count: u8) -> Formula {
+    Formula::Dice(Term { die: Die::Digits(count), ..Term::plain(1, 6) })
+}
+
+/// The dice for a range such as `2-8`: several alike if they fit (2d4), else one die and a constant (1d6+1).
+pub fn range_as_dice(text: &str) -> Option<Formula> {
+    let bands = Key::bands_of(number::without_footnote(text))?;
+    let [band] = &bands[..] else { return None };
+    let (low, high) = band.run().filter(|&(low, high)| 0 <= low && low < high && high < 1_000_000)?;
+    let is_common = |sides: i64| [2, 3, 4, 6, 8, 10, 12, 20, 100].contains(&sides);
+    if low > 0 && high % low == 0 && (low == 1 || is_common(high / low)) {
+        return Some(Formula::Dice(Term::plain(low as u32, (high / low) as u32)));
+    }
+    let die = plain(high - low + 1).filter(|_| is_common(high - low + 1))?;
+    Formula::combine(Arithmetic::Add, die, Formula::Number(Value::Int(low - 1))).ok()
+}
+
+/// Every total that a formula can give, in order. `None` if they are not whole numbers, or are too scattered to list.
+pub fn totals(formula: &Formula) -> Option<Vec<Run>> {
+    const MOST: usize = 20_000;
+    let (operator, sides) = match formula {
+        Formula::Number(number) => return number.as_int().map(|number| vec![(number, number)]),
+        Formula::Dice(term) => return term_totals(term),
+        Formula::Combined(operator, sides) => (*operator, sides),
+    };
+    let (left, right) = (totals(&sides.0)?, totals(&sides.1)?);
+    if let (Arithmetic::Add | Arithmetic::Subtract, &[(a, b)], &[(c, d)]) = (operator, &left[..], &right[..]) {
+        let (c, d) = if operator == Arithmetic::Add { (c, d) } else { (d.checked_neg()?, c.checked_neg()?) };
+        return Some(vec![(a.checked_add(c)?, if b == i64::MAX { b } else { b.checked_add(d)? })]);
+    }
+    let each = |runs: &[Run]| runs.iter().flat_map(|&(low, high)| low..=high).take(MOST + 1).collect::<Vec<_>>();
+    let (left, right) = (each(&left), each(&right));
+    if left.len() * right.len() > MOST {
+        return None;
+    }
+    let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (Value::Int(*a), Value::Int(*b))));
+    let totals = pairs.map(|(a, b)| operator.apply(&a, &b).ok()?.as_int().map(|total| (total, total)));
+    totals.collect::<Option<_>>().map(merged)
+}
+
+fn term_totals(term: &Term) -> Option<Vec<Run>> {
+    if let (Die::Digits(digits), 1) = (term.die, term.count) {
+        let tens =
+            |starts: Vec<i64>| starts.iter().flat_map(|start| (1..=6).map(move |face| (start + face) * 10)).collect();
+        let starts = (1..digits).fold(vec![0], |starts, _| tens(starts));
+        return Some(starts.into_iter().map(|start| (start + 1, start + 6)).collect());
+    }
+    let (low, high) = term.bounds();
+    Some(vec![(low.unwrap_or(i64::MIN), high.unwrap_or(i64::MAX))])
+}
+
+/// In order, with runs that touch or overlap joined.
+pub fn merged(mut runs: Vec<Run>) -> Vec<Run> {
+    runs.sort_unstable();
+    runs.dedup_by(|next, run| {
+        let touches = next.0 <= run.1.saturating_add(1);
+        if touches {
+            run.1 = run.1.max(next.1);
+        }
+        touches
+    });
+    runs
+}
+
+/// The numbers of `wanted` that are not in `covered`. Both are merged.
+pub fn missing(wanted: &[Run], covered: &[Run]) -> Vec<Run> {
+    let mut gaps = Vec::new();
+    for &(low, high) in wanted {
+        let mut next = Some(low);
+        let first = covered.partition_point(|run| run.1 < low);
+        for &(start, end) in covered[first..].iter().take_while(|run| run.0 <= high) {
+            gaps.extend(next.filter(|&next| next < start).map(|next| (next, start - 1)));
+            next = end.checked_add(1);
+        }
+        gaps.extend(next.filter(|&next| next <= high).map(|next| (next, high)));
+    }
+    gaps
+}
+
+/// The lowest and highest of merged runs.
+pub fn extent(runs: &[Run]) -> Option<Run> {
+    Some((runs.first()?.0, runs.last()?.1))
+}

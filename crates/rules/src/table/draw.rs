@@ -1,0 +1,277 @@
+//! Whether a table is rolled, and with which die.
+
+use super::die::{self, Run};
+use super::grid::{Grid, Origin};
+use super::{Draw, Key, range_as_dice};
+use crate::diagnostic::Diagnostic;
+use crate::formula::Formula;
+use crate::value::Value;
+
+/// What is written around a table.
+#[derive(Clone, Copy, Default)]
+pub struct Setting<'a> {
+    pub heading: &'a str,
+    /// The headings above its own, nearest first.
+    pub parents: &'a [&'a str],
+    /// The prose that leads up to it.
+    pub lead: &'a str,
+    /// It has an Obsidian block id, which dice rollers pick a row from.
+    pub has_block_id: bool,
+    /// Its file has rules, which read a column such as `Total` as a field.
+    pub has_rules: bool,
+}
+
+/// What the heading of the first column says about the keys.
+pub enum KeyHeading {
+    Die(Formula),
+    /// `Roll`
+    Roll,
+    /// Nothing, `#` or `Result`.
+    Neutral,
+    Chance,
+    /// `Level`, `Score`
+    Measure,
+    Other,
+}
+
+const ROLL_WORDS: [&str; 9] = ["roll", "rolls", "rolled", "die", "dice", "d", "dx", "dn", "percentile"];
+const NEUTRAL_WORDS: [&str; 14] =
+    ["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry", "key"];
+const MEASURE_WORDS: [&str; 12] =
+    ["level", "levels", "lvl", "score", "hd", "hit", "ac", "xp", "rank", "tier", "cr", "damage"];
+
+pub fn key_heading(heading: &str) -> KeyHeading {
+    if let Some(formula) = die::is_mentioned(heading).then(|| whole_or_first(heading)).flatten() {
+        return KeyHeading::Die(formula);
+    }
+    let lower = heading.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    match words[..] {
+        _ if has(&MEASURE_WORDS) => KeyHeading::Measure,
+        ["chance"] | ["chance", "of", "each"] => KeyHeading::Chance,
+        [] if heading.contains(['%', '🎲']) => KeyHeading::Roll,
+        [_] | [_, _] if has(&ROLL_WORDS) => KeyHeading::Roll,
+        _ if has(&["roll"]) => KeyHeading::Roll,
+        [] => KeyHeading::Neutral,
+        [_] if has(&NEUTRAL_WORDS) => KeyHeading::Neutral,
+        _ => KeyHeading::Other,
+    }
+}
+
+fn whole_or_first(heading: &str) -> Option<Formula> {
+    Formula::parse(heading).ok().filter(|formula| formula.first_term().is_some()).or_else(|| die::first_in(heading))
+}
+
+/// The words of a heading around its dice, if there are any.
+pub fn without_dice(heading: &str) -> Option<String> {
+    let mut words = heading.to_owned();
+    for mention in die::mentions(heading).collect::<Vec<_>>().into_iter().rev() {
+        words.replace_range(mention.bytes, "");
+    }
+    let words = words.replace("()", "");
+    let words = words.trim_matches(|letter: char| letter.is_whitespace() || ":,-–—".contains(letter));
+    (!words.is_empty()).then(|| words.to_owned())
+}
+
+/// The draw, and how it was found, for a table whose keys are mostly numbers.
+pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> (Draw, &'static str) {
+    let heading = match key_heading(&grid.header[0].text) {
+        KeyHeading::Neutral if setting.has_rules && !grid.header[0].is_empty() => KeyHeading::Other,
+        heading => heading,
+    };
+    if grid.column(0).all(|cell| is_chance(&cell.text))
+        && !matches!(heading, KeyHeading::Die(_) | KeyHeading::Measure | KeyHeading::Other)
+    {
+        return by_chances(grid, keys);
+    }
+    let covered = die::merged(keys.iter().flat_map(Key::runs).collect());
+    let named = match heading {
+        KeyHeading::Die(formula) => return (Draw::Die(as_keys_show(formula, &covered)), ""),
+        KeyHeading::Measure => return (Draw::Lookup, ""),
+        _ => named_nearby(grid, &covered, setting, matches!(heading, KeyHeading::Other)),
+    };
+    let is_looked_up = setting.lead.to_lowercase().contains("look up") && !matches!(heading, KeyHeading::Roll);
+    match named {
+        Some(found) => found,
+        None if is_looked_up || matches!(heading, KeyHeading::Other) => (Draw::Lookup, ""),
+        None => from_keys(grid, &covered, matches!(heading, KeyHeading::Roll)),
+    }
+}
+
+/// `25%` or `2-in-6`, as a number.
+pub fn chance(text: &str) -> Option<Value> {
+    let fraction = text.replace("-in-", "/").replace(" in ", "/");
+    let value = (text.ends_with('%') || fraction != text).then(|| super::number::read(&fraction))??;
+    (Value::Int(0) <= value && value <= Value::Int(1)).then_some(value)
+}
+
+fn is_chance(text: &str) -> bool {
+    chance(text).is_some()
+}
+
+fn by_chances(grid: &Grid, keys: &[Key]) -> (Draw, &'static str) {
+    let total =
+        keys.iter().filter_map(|key| key.single()?.as_ratio()).fold(crate::RBig::ZERO, |sum, chance| sum + chance);
+    if total != crate::RBig::ONE || keys.len() == 1 || grid.header[0].text.to_lowercase().contains("each") {
+        return (Draw::EachLine, "");
+    }
+    let message = "These chances add up to 100%, so either one line is picked or each line is tried.";
+    let hint = "To pick one, write a table with `d100` over ranges such as `01–25`. To try each, head the column `Chance of each`.";
+    (Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "one line or each line")
+}
+
+/// Books write `2d6` over the keys of a d66, and `d66` over a plain list of 66.
+fn as_keys_show(formula: Formula, covered: &[Run]) -> Formula {
+    match (formula.to_string().trim_start_matches('1'), die::extent(covered)) {
+        ("2d6", Some((11, 66))) => die::digits(2),
+        ("3d6", Some((111, 666))) => die::digits(3),
+        ("2d10", Some((0 | 1, 99 | 100))) => die::plain(100).unwrap_or(formula),
+        ("d66", Some((1, 66))) => die::plain(66).unwrap_or(formula),
+        _ => formula,
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    No,
+    /// The keys go on beyond the die, as they do when a modifier is added.
+    Within,
+    Exact,
+}
+
+fn fit(formula: &Formula, covered: &[Run]) -> Fit {
+    let Some(totals) = die::totals(formula) else { return Fit::No };
+    match (die::extent(&totals), die::extent(covered)) {
+        (Some(die), Some(keys)) if die == keys || matches!((die, keys), ((1, 10), (0, 9)) | ((1, 100), (0, 99))) => {
+            Fit::Exact
+        }
+        _ if die::missing(&totals, covered).is_empty() => Fit::Within,
+        _ => Fit::No,
+    }
+}
+
+/// A die named in the caption, the heading, the prose or a heading further up.
+fn named_nearby(grid: &Grid, covered: &[Run], setting: Setting<'_>, only_titles: bool) -> Option<(Draw, &'static str)> {
+    let dice = |text| die::mentions(text).map(|mention| as_keys_show(mention.formula, covered));
+    let exact = |text| dice(text).filter(|formula| fit(formula, covered) == Fit::Exact).last();
+    let found = |formula, place| (Draw::Die(formula), place);
+    let caption = grid.caption.as_deref().unwrap_or_default();
+    let in_header = || grid.header[1..].iter().find_map(|cell| exact(&cell.text)).filter(|_| !only_titles);
+    if let Some(formula) = exact(caption).or_else(in_header).or_else(|| exact(setting.heading)) {
+        return Some(found(formula, "die from the heading"));
+    }
+    if only_titles {
+        return None;
+    }
+    if let Some(formula) = exact(setting.lead) {
+        return Some(found(formula, "die from the text"));
+    }
+    if let Some(formula) = setting.parents.iter().find_map(|parent| exact(parent)) {
+        return Some(found(formula, "die from a heading above"));
+    }
+    let (low, high) = die::extent(covered)?;
+    let is_open = low == i64::MIN || high == i64::MAX;
+    let places = [
+        (caption, "die from the heading"),
+        (setting.heading, "die from the heading"),
+        (setting.lead, "die from the text"),
+    ];
+    for (text, place) in places {
+        let rolled: Vec<_> =
+            die::mentions(text).filter(|mention| fit(&mention.formula, covered) == Fit::Within).collect();
+        let rolled = rolled
+            .into_iter()
+            .filter(|mention| is_modified(&text[mention.bytes.end..]) || (is_open && is_rolled(text, mention, place)));
+        let mut formulas: Vec<Formula> = rolled.map(|mention| mention.formula).collect();
+        formulas.dedup();
+        if formulas.len() == 1 {
+            return formulas.pop().map(|formula| found(formula, place));
+        }
+    }
+    let titled = dice(caption).chain(dice(setting.heading)).next()?;
+    let message = format!("The heading says {titled}, but the rows run {}.", super::Band::whole(low, high));
+    let hint = format!("Correct the heading, or {}.", where_to_write(grid, "the die"));
+    Some((Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "its heading and its rows disagree"))
+}
+
+/// Whether the words after a die add something to it.
+fn is_modified(after: &str) -> bool {
+    let sentence = after.split(['.', '\n']).next().unwrap_or_default().to_lowercase();
+    sentence.trim_start_matches(['*', '_', '`', ' ']).starts_with('+')
+        || [" add", " plus ", " modif"].iter().any(|word| sentence.contains(word))
+}
+
+fn is_rolled(text: &str, mention: &die::Mention, place: &str) -> bool {
+    let sentence = text[..mention.bytes.start].rsplit(['.', '\n']).next().unwrap_or_default();
+    place.ends_with("heading") || sentence.to_lowercase().contains("roll")
+}
+
+fn where_to_write(grid: &Grid, die: &str) -> String {
+    let place = if grid.origin == Origin::Table { "at the top of the first column" } else { "in the heading" };
+    format!("write {die} {place}")
+}
+
+/// With no die named anywhere, keys from 1 mean one die, and anything else could mean several things.
+fn from_keys(grid: &Grid, covered: &[Run], is_rolled: bool) -> (Draw, &'static str) {
+    let Some((low, high)) = die::extent(covered) else { return (Draw::Lookup, "") };
+    let is_digits = |count: u8| {
+        let totals = die::totals(&die::digits(count)).unwrap_or_default();
+        die::extent(&totals) == Some((low, high)) && covered.len() > 1 && die::missing(&totals, covered).len() < 3
+    };
+    let absent: i64 = die::missing(&[(low, high)], covered)
+        .iter()
+        .map(|gap| gap.1.saturating_sub(gap.0).saturating_add(1))
+        .fold(0, i64::saturating_add);
+    let is_dense = absent.saturating_mul(4) < high.saturating_sub(low);
+    let formula = match (low, high) {
+        _ if is_digits(2) => Some(die::digits(2)),
+        _ if is_digits(3) => Some(die::digits(3)),
+        (1, _) if is_dense => die::plain(high),
+        (0, 99) if is_dense => die::plain(100),
+        _ => None,
+    };
+    if let Some(formula) = formula {
+        return (Draw::Die(formula), "die from the keys");
+    }
+    let span = super::Band::whole(low, high);
+    let likely = range_as_dice(&span.to_string()).filter(|_| is_dense);
+    if likely.is_none() && !is_rolled && low != i64::MIN && high != i64::MAX {
+        return (Draw::Lookup, "");
+    }
+    let (message, example) = match likely {
+        Some(likely) => (
+            format!(
+                "The rows run {span} and no die is named: that could be {likely}, or every number could be as likely."
+            ),
+            format!("the die, such as `{likely}`,"),
+        ),
+        None => (
+            "No die is named for this table, and its rows do not show which is meant.".to_owned(),
+            "the die".to_owned(),
+        ),
+    };
+    let hint = format!("To roll it, {}.", where_to_write(grid, &example));
+    (Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "no die named")
+}
+
+/// The die for rows that have no keys: one that is named and has a face for each.
+pub fn for_unkeyed(grid: &Grid, setting: Setting<'_>) -> Option<(Formula, Vec<i64>)> {
+    let count = grid.rows.len();
+    let with_faces = |formula: Formula| {
+        let faces: Vec<i64> =
+            die::totals(&formula)?.into_iter().flat_map(|(low, high)| low..=high).take(count + 1).collect();
+        (faces.len() == count).then_some((formula, faces))
+    };
+    let in_text = |text| die::mentions(text).find_map(|mention| with_faces(mention.formula));
+    let is_list = grid.width() == 1;
+    let last_sentence = setting.lead.trim_end().trim_end_matches('.').rsplit(['.', '\n']).next().unwrap_or_default();
+    let says_roll = is_list && last_sentence.to_lowercase().contains("roll");
+    in_text(&grid.header[0].text)
+        .or_else(|| in_text(grid.caption.as_deref()?))
+        .or_else(|| in_text(setting.heading))
+        .or_else(|| says_roll.then(|| in_text(last_sentence))?)
+        .or_else(|| setting.parents.iter().take(usize::from(is_list)).find_map(|parent| in_text(parent)))
+        .or_else(|| with_faces(die::plain(count as i64).filter(|_| is_list && setting.has_block_id)?))
+}

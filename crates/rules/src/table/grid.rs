@@ -1,0 +1,137 @@
+//! Cells in rows, as they were written, before their shape is understood.
+
+use super::die::{self, Run};
+use super::{Cell, Key};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::value::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Table,
+    /// Items that Markdown numbers.
+    NumberedList,
+    /// Bullets or lines that each start with a key or a chance.
+    KeyedList,
+    /// Bullets with no keys.
+    PlainList,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub span: Span,
+    pub origin: Origin,
+    /// Empty cells where there is none. Every row is as wide.
+    pub header: Vec<Cell>,
+    pub rows: Vec<Vec<Cell>>,
+    /// A title that was written just above it, or in it.
+    pub caption: Option<Text>,
+    /// What tells it from the other tables that were written in the same grid.
+    pub label: Option<Text>,
+    /// The shapes that were undone, in words.
+    pub shapes: Vec<&'static str>,
+    pub faults: Vec<Diagnostic>,
+}
+
+impl Grid {
+    /// Short rows are padded. What a row has beyond its header stays in its last cell, with a warning.
+    pub fn new(span: Span, origin: Origin, header: Option<Vec<Cell>>, mut rows: Vec<Vec<Cell>>) -> Grid {
+        let used = |row: &Vec<Cell>| row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        rows.retain(|row| used(row) > 0);
+        let mut header = header.unwrap_or_default();
+        // When most rows are wider than the header, it is the header that is short.
+        let too_wide = rows.iter().filter(|row| used(row) > header.len()).count();
+        if header.is_empty() || (too_wide * 2 > rows.len() && too_wide > 1) {
+            header.resize(rows.iter().map(used).max().unwrap_or(0).clamp(1, MOST_COLUMNS), Cell::plain("", span));
+        }
+        let mut faults = Vec::new();
+        for row in &mut rows {
+            row.truncate(used(row).max(header.len()));
+            if row.len() > header.len() {
+                let surplus = row.split_off(header.len());
+                let message =
+                    format!("This row has {} cells, and its header has {}.", row.len() + surplus.len(), row.len());
+                let hint =
+                    "The surplus is read as part of the last cell. Add a column, or write a `|` in a cell as `\\|`.";
+                faults.push(Diagnostic::warning(surplus[0].span, message).hint(hint));
+                let last = row.len() - 1;
+                surplus.iter().take(MOST_COLUMNS).for_each(|cell| row[last].append(" | ", cell));
+            }
+            if row.len() < header.len() {
+                let last = row[row.len() - 1].span;
+                row.resize(header.len(), Cell::plain("", Span { start: last.end, ..last }));
+            }
+        }
+        Grid { span, origin, header, rows, caption: None, label: None, shapes: Vec::new(), faults }
+    }
+
+    pub fn width(&self) -> usize {
+        self.header.len()
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.header.iter().any(|cell| !cell.is_empty())
+    }
+
+    pub fn blank_header(&self, width: usize) -> Vec<Cell> {
+        vec![Cell::plain("", self.span); width]
+    }
+
+    pub fn column(&self, index: usize) -> impl Iterator<Item = &Cell> + Clone {
+        self.rows.iter().map(move |row| &row[index])
+    }
+
+    /// Another grid from the same place.
+    pub fn with(&self, header: Vec<Cell>, rows: Vec<Vec<Cell>>, shape: &'static str) -> Grid {
+        let (caption, label) = (self.caption.clone(), self.label.clone());
+        let shapes = [&self.shapes[..], &[shape]].concat();
+        Grid { header, rows, caption, label, shapes, faults: self.faults.clone(), span: self.span, origin: self.origin }
+    }
+
+    /// Only these columns, without the rows that have nothing in the first.
+    pub fn select(&self, columns: &[usize], shape: &'static str) -> Grid {
+        let pick = |row: &Vec<Cell>| columns.iter().map(|&column| row[column].clone()).collect();
+        let rows = self.rows.iter().filter(|row| !row[columns[0]].is_none()).map(pick).collect();
+        self.with(pick(&self.header), rows, shape)
+    }
+}
+
+/// Wider rows are cut into no more cells, so that one long line cannot pad every other to its width.
+pub const MOST_COLUMNS: usize = 256;
+
+pub fn is_key(cell: &Cell) -> bool {
+    Key::bands_of(&cell.text).is_some()
+}
+
+/// The whole numbers that cells cover, if each is a key or nothing, and no two overlap.
+pub fn distinct_runs<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Option<Vec<Run>> {
+    let mut runs = Vec::new();
+    for cell in cells.into_iter().filter(|cell| !cell.is_none()) {
+        for band in Key::bands_of(&cell.text)? {
+            runs.push(band.run()?);
+        }
+    }
+    runs.sort_unstable();
+    (runs.len() > 1 && runs.windows(2).all(|pair| pair[0].1 < pair[1].0)).then(|| die::merged(runs))
+}
+
+/// Whether cells read as the keys of one table: they leave out no number, or none that digit dice can show.
+pub fn are_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
+    distinct_runs(cells).is_some_and(|runs| runs.windows(2).all(|pair| follows(pair[0].1, pair[1].0)))
+}
+
+/// Whether `next` is the roll after `last`, on a plain die or on digit dice.
+pub fn follows(last: i64, next: i64) -> bool {
+    next.checked_sub(1) == Some(last)
+        || (last > 10 && next > last && next - last < 100 && next % 10 == 1 && last % 10 >= 4)
+}
+
+/// The first whole number of a key.
+pub fn start_of(cell: &Cell) -> Option<i64> {
+    Key::bands_of(&cell.text)?.first()?.run().map(|run| run.0)
+}
+
+/// The last whole number of a key.
+pub fn end_of(cell: &Cell) -> Option<i64> {
+    Key::bands_of(&cell.text)?.last()?.run().map(|run| run.1)
+}

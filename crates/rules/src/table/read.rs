@@ -1,0 +1,207 @@
+//! From a grid of cells to the table model.
+
+use rustc_hash::FxHashSet;
+
+use super::draw::{self, KeyHeading};
+pub use super::draw::{Setting, chance, without_dice};
+use super::grid::{Grid, Origin};
+use super::key::close_bands;
+pub use super::shapes::{continues, untangle};
+use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number};
+use crate::diagnostic::Diagnostic;
+use crate::formula::Formula;
+use crate::names::snake_case;
+use crate::value::Text;
+
+/// An untangled grid as a table. A list that nothing makes random stays prose.
+pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table> {
+    let mut keys: Vec<Key> = grid.column(0).map(|cell| key_of(cell, &grid.header[0])).collect();
+    let numbered = keys.iter().filter(|key| matches!(key, Key::Numbers(_))).count();
+    let filled = grid.column(0).filter(|cell| !cell.is_empty()).count();
+    let has_dates = || grid.column(0).any(|cell| looks_like_date(&cell.text)) && expects_numbers(&grid.header[0]);
+    let is_keyed = grid.width() > 1 && ((numbered > 0 && numbered * 2 >= filled) || has_dates());
+    close_bands(&mut keys);
+    let (draw, how) = if is_keyed {
+        draw::choose(&grid, &keys, setting)
+    } else if let Some((formula, faces)) = draw::for_unkeyed(&grid, setting) {
+        keys = number_rows(&mut grid, &formula, &faces);
+        (Draw::Die(formula), "rows numbered in order")
+    } else {
+        (Draw::Lookup, "")
+    };
+    if grid.origin != Origin::Table && matches!(draw, Draw::Lookup) {
+        return None;
+    }
+    let mut table = assemble(grid, title, keys, draw, how);
+    if is_keyed && (!matches!(table.draw, Draw::Lookup) || table.columns[0].heading.is_empty()) {
+        report_dates(&mut table);
+    }
+    if let Draw::Die(formula) = table.draw.clone() {
+        settle_rows(&mut table, &formula);
+    }
+    Some(table)
+}
+
+/// The changes under an `Amend:` heading, which are taken just as they are written.
+pub fn amendment(grid: Grid, title: Text) -> Table {
+    let mut keys: Vec<Key> = grid.column(0).map(|cell| Key::read(&cell.text)).collect();
+    close_bands(&mut keys);
+    let draw = match draw::key_heading(&grid.header[0].text) {
+        KeyHeading::Die(formula) if keys.iter().all(|key| matches!(key, Key::Numbers(_))) => Draw::Die(formula),
+        _ => Draw::Lookup,
+    };
+    assemble(grid, title, keys, draw, "")
+}
+
+fn key_of(cell: &Cell, heading: &Cell) -> Key {
+    if cell.text.ends_with('%') && die::is_mentioned(&heading.text) {
+        return Key::read(&cell.text.replace('%', "").into());
+    }
+    match cell.text.contains("in").then(|| chance(&cell.text)).flatten() {
+        Some(chance) => Key::Numbers(vec![Band::only(chance)]),
+        None => Key::read(&cell.text),
+    }
+}
+
+fn expects_numbers(heading: &Cell) -> bool {
+    matches!(draw::key_heading(&heading.text), KeyHeading::Die(_) | KeyHeading::Roll)
+}
+
+fn number_rows(grid: &mut Grid, formula: &Formula, faces: &[i64]) -> Vec<Key> {
+    let heading = &mut grid.header[0];
+    heading.text = without_dice(&heading.text).unwrap_or_default().into();
+    grid.header.insert(0, Cell::plain(formula.to_string(), grid.span));
+    for (row, face) in grid.rows.iter_mut().zip(faces) {
+        row.insert(0, Cell::plain(face.to_string(), row[0].span));
+    }
+    faces.iter().map(|&face| Key::Numbers(vec![Band::whole(face, face)])).collect()
+}
+
+fn assemble(grid: Grid, title: Text, keys: Vec<Key>, draw: Draw, how: &str) -> Table {
+    let kind = match (&draw, grid.origin) {
+        (Draw::Lookup, _) if grid.header[0].is_empty() => "looked up by its first column".to_owned(),
+        (Draw::Lookup, _) => format!("looked up by {}", grid.header[0].text),
+        (Draw::Unclear(_), _) => "unclear".to_owned(),
+        (Draw::EachLine, _) => "a chance for each line".to_owned(),
+        (Draw::Die(_), Origin::Table) => "rolled".to_owned(),
+        (Draw::Die(_), Origin::NumberedList) => "numbered list".to_owned(),
+        (Draw::Die(_), Origin::KeyedList | Origin::PlainList) => "list".to_owned(),
+    };
+    let words = std::iter::once(kind.as_str()).chain(grid.shapes.iter().copied()).chain([how]);
+    let reading = words.filter(|words| !words.is_empty()).collect::<Vec<_>>().join(", ");
+    let columns = columns(&grid.header, matches!(draw, Draw::Die(_) | Draw::EachLine));
+    let row = |(cells, key): (Vec<Cell>, Key)| {
+        let span = cells.iter().fold(cells[0].span, |span, cell| span.to(cell.span));
+        Row { span, key, cells }
+    };
+    let rows = grid.rows.into_iter().zip(keys).map(row).collect();
+    Table { title, span: grid.span, draw, columns, rows, reading, faults: grid.faults }
+}
+
+fn columns(header: &[Cell], is_random: bool) -> Vec<Column> {
+    let mut taken = FxHashSet::default();
+    let mut column = |index: usize| {
+        let heading = header[index].text.clone();
+        let sign = if heading.starts_with(number::DASHES) && Key::bands_of(&heading).is_some() { "minus_" } else { "" };
+        let stem = match (snake_case(&heading), index) {
+            (name, _) if !name.is_empty() => format!("{sign}{name}"),
+            _ if heading.contains('%') => "percent".to_owned(),
+            _ if heading.contains('#') => "number".to_owned(),
+            (_, 0) => "key".to_owned(),
+            (_, 1) => "result".to_owned(),
+            _ => format!("column_{}", index + 1),
+        };
+        let mut name = stem.clone();
+        for count in 2.. {
+            if taken.insert(name.clone()) {
+                break;
+            }
+            name = format!("{stem}_{count}");
+        }
+        Column { heading, name: name.into() }
+    };
+    // A die column is no field, so the fields have first pick of the names.
+    let mut columns: Vec<Column> = (usize::from(is_random)..header.len()).map(&mut column).collect();
+    if is_random {
+        columns.insert(0, column(0));
+    }
+    columns
+}
+
+/// `2-Jan`, `Jan-02`, `2027-01-02`, `1/2/2027`: what spreadsheets make of `1-2`.
+fn looks_like_date(text: &str) -> bool {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    if text.len() < 5 || text.len() > 20 || !text.contains(['-', '/', '.']) {
+        return false;
+    }
+    let date = text.split([' ', 'T']).next().unwrap_or_default().to_lowercase();
+    let parts: Vec<&str> = date.split(['-', '/', '.']).collect();
+    let numbers = parts.iter().filter(|part| part.parse::<u16>().is_ok()).count();
+    let months = parts.iter().filter(|part| MONTHS.contains(part)).count();
+    numbers + months == parts.len() && matches!((numbers, months), (3, 0) | (1 | 2, 1))
+}
+
+fn report_dates(table: &mut Table) {
+    let dates = table.rows.iter().map(|row| &row.cells[0]).filter(|cell| looks_like_date(&cell.text));
+    table.faults.extend(dates.map(|cell| {
+        Diagnostic::error(
+            cell.span,
+            format!("`{}` is a date: a spreadsheet has probably turned a range into it.", cell.text),
+        )
+        .hint("Format the column as text, and type the range again, as in `1-2`.")
+    }));
+}
+
+/// Makes every row of a rolled table one that a number leads to.
+fn settle_rows(table: &mut Table, formula: &Formula) {
+    let totals = die::totals(formula).unwrap_or_default();
+    if let [(1, top @ (10 | 100))] = totals[..] {
+        read_zero_as_top(&mut table.rows, top);
+    }
+    if table.rows.iter().all(|row| matches!(row.key, Key::Numbers(_))) {
+        return;
+    }
+    let covered = die::merged(table.rows.iter().flat_map(|row| row.key.runs()).collect());
+    let is_complete = die::missing(&totals, &covered).is_empty();
+    for row in std::mem::take(&mut table.rows) {
+        let key = &row.cells[0];
+        match (&row.key, table.rows.last_mut()) {
+            (Key::Numbers(_), _) => table.rows.push(row),
+            (_, Some(above)) if key.is_empty() && is_complete => {
+                above.cells.iter_mut().zip(&row.cells).for_each(|(cell, more)| cell.append(" ", more));
+            }
+            _ if looks_like_date(&key.text) => {}
+            _ => {
+                let problem = if key.is_empty() {
+                    "This row has no roll".to_owned()
+                } else {
+                    format!("`{}` is not a roll", key.text)
+                };
+                let fault = if is_complete {
+                    Diagnostic::warning(row.span, format!("{problem}, so the row is left out of {}.", table.title))
+                } else {
+                    Diagnostic::error(row.span, format!("{problem} of {formula} in {}.", table.title))
+                };
+                table.faults.push(fault.hint("Start the row with a number or a range, such as `3`, `4–6` or `7+`."));
+            }
+        }
+    }
+}
+
+/// A d10 shows 10 as `0`, and percentile dice show 100 as `00`.
+fn read_zero_as_top(rows: &mut [Row], top: i64) {
+    let covered = die::merged(rows.iter().flat_map(|row| row.key.runs()).collect());
+    if die::extent(&covered) != Some((0, top - 1)) {
+        return;
+    }
+    for row in rows.iter_mut().filter(|row| row.key.runs().any(|run| run.0 == 0)) {
+        let wraps = !row.cells[0].text.starts_with('0');
+        let runs = row.key.runs().flat_map(|run| match run {
+            (0, 0) => vec![(top, top)],
+            (0, start) if wraps => vec![(start, top)],
+            (0, end) => vec![(1, end), (top, top)],
+            other => vec![other],
+        });
+        row.key = Key::Numbers(runs.map(|(low, high)| Band::whole(low, high)).collect());
+    }
+}
