@@ -32,6 +32,7 @@ impl Die {
         }
     }
 
+    #[cfg(test)]
     pub(super) fn faces(self) -> impl Iterator<Item = i64> {
         (0..self.face_count()).map(move |index| self.face(index))
     }

@@ -7,6 +7,8 @@ mod odds;
 mod rng;
 mod roll;
 mod sampler;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use dashu_ratio::RBig;

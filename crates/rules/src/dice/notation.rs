@@ -52,7 +52,7 @@ impl Display for FaceTest {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match self.comparison {
             Comparison::Equal if self.face >= 0 => write!(f, "{}", self.face),
-            Comparison::Equal => write!(f, "={}", self.face),
+            Comparison::Equal => write!(f, "({})", self.face),
             comparison => write!(f, "{}{}", comparison.symbol(), self.face),
         }
     }

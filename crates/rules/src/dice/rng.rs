@@ -50,10 +50,9 @@ impl Rng {
         }
     }
 
-    /// Uniform in `0..bound`.
     #[inline]
-    pub(super) fn below_wide(&mut self, bound: u64) -> u64 {
-        ((u128::from(self.fair_word(bound)) * u128::from(bound)) >> 64) as u64
+    pub(super) fn bits(&mut self) -> u32 {
+        self.0.next_u32()
     }
 
     /// Hands `count` numbers, each uniform in `0..bound`, to `each`. They are the leading digits, in that base, of a few words.

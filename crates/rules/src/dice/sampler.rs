@@ -1,12 +1,15 @@
 //! Drawing a whole term's total at once.
 
+use dashu_int::UBig;
+use dashu_int::ops::DivRem;
 use houserule_odds::Dist;
 
 use super::Rng;
 
 /// Up to this denominator, a table lists each total as often as its weight.
-const LOOKUP_ENTRIES: u64 = 2048;
+const LOOKUP_ENTRIES: u32 = 2048;
 const MOST_COLUMNS: usize = 1 << 16;
+const MOST_WORDS: usize = 1 << 20;
 
 /// Draws whole totals from a distribution, exactly and in constant time.
 #[derive(Debug)]
@@ -15,67 +18,117 @@ pub struct Sampler(Table);
 #[derive(Debug)]
 enum Table {
     Lookup(Vec<i64>),
-    /// Walker's alias method: each column is as likely as the next, and is shared by two totals.
-    Alias {
-        columns: Vec<Column>,
-        height: u64,
-    },
+    Alias(Alias),
+}
+
+/// Walker's alias method: each column is as likely as the next, and is shared by two totals.
+///
+/// The choice within a column compares a random fraction with the first total's share, 32 bits at a time. The first 32 nearly
+/// always decide, so a draw takes one word however fine the weights are.
+#[derive(Debug)]
+struct Alias {
+    columns: Vec<Column>,
+    /// What the first 32 bits leave of each share, over `height`.
+    rests: Vec<UBig>,
+    height: UBig,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Column {
-    /// How much of the column's height belongs to the first total.
-    share: u64,
+    leading_bits: u32,
     totals: [i64; 2],
 }
 
 impl Sampler {
-    /// `None` if the distribution has a cut, or is too fine or too wide for a table.
+    /// `None` if the distribution has a cut, or is too large for a table.
     pub fn new(dist: &Dist) -> Option<Sampler> {
-        let height = u64::try_from(dist.denominator()).ok()?;
-        if !dist.cut().is_zero() || dist.outcome_count() > MOST_COLUMNS {
+        if !dist.cut().is_zero() || dist.outcome_count() > MOST_COLUMNS || dist.size() > MOST_WORDS {
             return None;
         }
-        let weights = dist.iter().map(|(total, weight)| Some((total, u64::try_from(weight).ok()?)));
-        let weights: Vec<(i64, u64)> = weights.collect::<Option<_>>()?;
-        Some(Sampler(if height <= LOOKUP_ENTRIES {
-            Table::Lookup(
-                weights.iter().flat_map(|&(total, weight)| std::iter::repeat_n(total, weight as usize)).collect(),
-            )
-        } else {
-            Table::Alias { columns: alias_columns(&weights, height), height }
-        }))
+        if dist.denominator() > UBig::from(LOOKUP_ENTRIES) {
+            return Some(Sampler(Table::Alias(Alias::new(dist))));
+        }
+        let copies = |(total, weight): (i64, UBig)| std::iter::repeat_n(total, usize::try_from(weight).unwrap_or(0));
+        Some(Sampler(Table::Lookup(dist.iter().flat_map(copies).collect())))
     }
 
     #[inline]
     pub fn draw(&self, rng: &mut Rng) -> i64 {
         match &self.0 {
             Table::Lookup(totals) => totals[rng.below(totals.len() as u32) as usize],
-            Table::Alias { columns, height } => {
-                let column = &columns[rng.below(columns.len() as u32) as usize];
-                column.totals[usize::from(rng.below_wide(*height) >= column.share)]
+            Table::Alias(alias) => {
+                let place = rng.below(alias.columns.len() as u32) as usize;
+                let (column, bits) = (&alias.columns[place], rng.bits());
+                let is_second =
+                    if bits == column.leading_bits { alias.break_tie(place, rng) } else { bits > column.leading_bits };
+                column.totals[usize::from(is_second)]
             }
         }
     }
 }
 
-fn alias_columns(weights: &[(i64, u64)], height: u64) -> Vec<Column> {
-    let full = u128::from(height);
-    let scaled = weights.iter().map(|&(total, weight)| (total, u128::from(weight) * weights.len() as u128));
-    let (mut short, mut tall): (Vec<_>, Vec<_>) = scaled.partition(|&(_, amount)| amount < full);
-    let mut columns = Vec::with_capacity(weights.len());
-    while let Some((donor, mut amount)) = tall.pop() {
-        while amount >= full
-            && let Some((total, share)) = short.pop()
-        {
-            columns.push(Column { share: share as u64, totals: [total, donor] });
-            amount -= full - share;
+impl Alias {
+    fn new(dist: &Dist) -> Alias {
+        let mut alias = Alias { columns: Vec::new(), rests: Vec::new(), height: dist.denominator() };
+        let scaled = dist.iter().map(|(total, weight)| (total, weight * dist.outcome_count()));
+        let (mut short, mut tall): (Vec<_>, Vec<_>) = scaled.partition(|(_, amount)| *amount < alias.height);
+        while let Some((donor, amount)) = tall.pop() {
+            let (total, share) = short.pop().unwrap_or((donor, UBig::ZERO));
+            let amount = amount + &share - &alias.height;
+            let (leading_bits, rest) = alias.next_bits(&share);
+            alias.columns.push(Column { leading_bits, totals: [total, donor] });
+            alias.rests.push(rest);
+            if !amount.is_zero() {
+                if amount < alias.height { &mut short } else { &mut tall }.push((donor, amount));
+            }
         }
-        if amount < full {
-            short.push((donor, amount));
-        } else {
-            columns.push(Column { share: height, totals: [donor; 2] });
+        alias
+    }
+
+    /// The first 32 bits of a share that is under the height, and what they leave.
+    fn next_bits(&self, share: &UBig) -> (u32, UBig) {
+        let (bits, rest) = (share << 32).div_rem(&self.height);
+        (u32::try_from(bits).unwrap_or(u32::MAX), rest)
+    }
+
+    #[cold]
+    fn break_tie(&self, place: usize, rng: &mut Rng) -> bool {
+        let mut share = self.rests[place].clone();
+        loop {
+            let ((bits, rest), drawn) = (self.next_bits(&share), rng.bits());
+            if drawn != bits {
+                return drawn > bits;
+            }
+            share = rest;
         }
     }
-    columns
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::dice::Term;
+
+    #[test]
+    fn the_columns_hold_exactly_each_weight() {
+        for (count, sides) in [(1, 3000), (8, 6), (70, 4)] {
+            let dist = Term::plain(count, sides).odds(12).unwrap().dist;
+            let (alias, mut held) = (Alias::new(&dist), BTreeMap::<i64, UBig>::new());
+            for (column, rest) in alias.columns.iter().zip(&alias.rests) {
+                let share = (&alias.height * column.leading_bits + rest) >> 32;
+                *held.entry(column.totals[1]).or_default() += &alias.height - &share;
+                *held.entry(column.totals[0]).or_default() += share;
+            }
+            assert!(held.into_iter().eq(dist.iter().map(|(total, weight)| (total, weight * alias.columns.len()))));
+        }
+    }
+
+    #[test]
+    fn a_tie_is_broken_by_the_rest_of_the_share() {
+        let alias = Alias { columns: Vec::new(), rests: vec![UBig::ONE], height: 4u8.into() };
+        let mut rng = Rng::from_seed(1);
+        assert!((2850..3150).contains(&(0..4000).filter(|_| alias.break_tie(0, &mut rng)).count()));
+    }
 }
