@@ -188,7 +188,9 @@ impl Writer<'_> {
         notes: Vec<String>,
     ) -> Result<EntryId> {
         let mut secrets = self.state.setup.edition.secrets.clone();
-        self.state.unveiled(&book).for_each(|(secret, _)| drop(secrets.remove(secret)));
+        for (secret, _) in self.state.unveiled(&book) {
+            secrets.remove(secret);
+        }
         for kind in &book.kinds {
             let secret = kind.fields.iter().filter(|field| field.is_secret);
             secrets.extend(secret.map(|field| (kind.name.clone(), field.name.clone())));

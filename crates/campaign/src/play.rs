@@ -209,7 +209,7 @@ impl Writer<'_> {
             let why = "The sheets or rules changed while this was waiting, and its dice no longer fit. Run it afresh.";
             return self.abandon(asked, Kind::Failed, Some(why));
         }
-        if is_players_own_code && run.touched_secret && run.dice.iter().all(|die| !die.secret) {
+        if is_players_own_code && run.touched_secret {
             return Err(Error::forbidden("That needs something that only the referee knows."));
         }
         let is_veiled = replay.secret || !self.is_in_the_open(&played, &replay, key, is_players_own_code);
