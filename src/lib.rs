@@ -1,1 +1,3 @@
 //! houserule
+
+pub mod library;

@@ -100,6 +100,11 @@ pub fn read(file: FileId, path: &str, text: &str) -> Document {
     Document { file, sections, faults: outline.faults }
 }
 
+/// The text that stands in for a file that could not be read: a table that gives the reason when it is used.
+pub fn unreadable(reason: &str) -> String {
+    format!("~~~unreadable\n{}\n~~~\n", reason.replace(['\n', '\r'], " "))
+}
+
 #[derive(Clone, Copy)]
 struct Source<'a> {
     file: FileId,

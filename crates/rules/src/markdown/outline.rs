@@ -30,6 +30,8 @@ pub struct Block {
 pub enum BlockKind {
     Rules(Code),
     Odds(Code),
+    /// Why a file could not be read.
+    Unreadable(Code),
     /// Other code, or a comment: nothing in it is a table.
     Hidden,
     List {
@@ -114,6 +116,7 @@ impl Outline {
         let kind = match language.as_str() {
             "rule" => BlockKind::Rules(code()),
             "odds" => BlockKind::Odds(code()),
+            "unreadable" => BlockKind::Unreadable(code()),
             // Obsidian's admonitions hold ordinary Markdown.
             other if other.starts_with("ad-") => return,
             other => {

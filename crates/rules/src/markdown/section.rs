@@ -27,6 +27,10 @@ pub fn read(
         match block.kind {
             BlockKind::Rules(code) => parts.push(Part { span, kind: PartKind::Rules(code) }),
             BlockKind::Odds(code) => parts.push(Part { span, kind: PartKind::Odds(code) }),
+            BlockKind::Unreadable(reason) => {
+                let table = Arc::new(read::unreadable(heading.words.clone(), span, reason.text.trim()));
+                parts.push(Part { span, kind: PartKind::Table { table, block_id: None } });
+            }
             BlockKind::Hidden | BlockKind::List { .. } => {}
         }
     }

@@ -35,8 +35,8 @@ pub enum KeyHeading {
 }
 
 const ROLL_WORDS: [&str; 9] = ["roll", "rolls", "rolled", "die", "dice", "d", "dx", "dn", "percentile"];
-const NEUTRAL_WORDS: [&str; 14] =
-    ["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry", "key"];
+const NEUTRAL_WORDS: [&str; 13] =
+    ["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry"];
 const MEASURE_WORDS: [&str; 12] =
     ["level", "levels", "lvl", "score", "hd", "hit", "ac", "xp", "rank", "tier", "cr", "damage"];
 
@@ -58,6 +58,11 @@ pub fn key_heading(heading: &str) -> KeyHeading {
         [_] if has(&NEUTRAL_WORDS) => KeyHeading::Neutral,
         _ => KeyHeading::Other,
     }
+}
+
+/// Whether a column's heading names a die, or says `Roll`.
+pub fn heads_rolls(heading: &str) -> bool {
+    heading.len() < 40 && matches!(key_heading(heading), KeyHeading::Die(_) | KeyHeading::Roll)
 }
 
 fn whole_or_first(heading: &str) -> Option<Formula> {

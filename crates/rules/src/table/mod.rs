@@ -12,6 +12,7 @@ pub(crate) mod read;
 mod shapes;
 
 pub use die::range_as_dice;
+pub use draw::heads_rolls;
 
 use rustc_hash::FxHashMap;
 

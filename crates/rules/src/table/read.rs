@@ -11,6 +11,7 @@ use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
 use crate::names::snake_case;
+use crate::source::Span;
 use crate::value::Text;
 
 /// An untangled grid as a table. A list that nothing makes random stays prose.
@@ -18,7 +19,10 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
     let mut keys: Vec<Key> = grid.column(0).map(|cell| key_of(cell, &grid.header[0])).collect();
     let numbered = keys.iter().filter(|key| matches!(key, Key::Numbers(_))).count();
     let filled = grid.column(0).filter(|cell| !cell.is_empty()).count();
-    let has_dates = || grid.column(0).any(|cell| looks_like_date(&cell.text)) && expects_numbers(&grid.header[0]);
+    let has_dates = || {
+        grid.column(0).any(|cell| looks_like_date(&cell.text))
+            && (numbered > 0 || draw::heads_rolls(&grid.header[0].text))
+    };
     let is_keyed = grid.width() > 1 && ((numbered > 0 && numbered * 2 >= filled) || has_dates());
     close_bands(&mut keys);
     let (draw, how) = if is_keyed {
@@ -33,7 +37,7 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
         return None;
     }
     let mut table = assemble(grid, title, keys, draw, how);
-    if is_keyed && (!matches!(table.draw, Draw::Lookup) || table.columns[0].heading.is_empty()) {
+    if is_keyed {
         report_dates(&mut table);
     }
     if let Draw::Die(formula) = table.draw.clone() {
@@ -53,6 +57,13 @@ pub fn amendment(grid: Grid, title: Text) -> Table {
     assemble(grid, title, keys, draw, "")
 }
 
+/// Stands for a file that could not be read, so that it is listed and explained while the others roll.
+pub fn unreadable(title: Text, span: Span, reason: &str) -> Table {
+    let fault = Diagnostic::error(span, reason);
+    let grid = Grid { faults: vec![fault.clone()], ..Grid::new(span, Origin::Table, None, Vec::new()) };
+    Table { reading: "could not be read".to_owned(), ..assemble(grid, title, Vec::new(), Draw::Unclear(fault), "") }
+}
+
 fn key_of(cell: &Cell, heading: &Cell) -> Key {
     if cell.text.ends_with('%') && die::is_mentioned(&heading.text) {
         return Key::read(&cell.text.replace('%', "").into());
@@ -61,10 +72,6 @@ fn key_of(cell: &Cell, heading: &Cell) -> Key {
         Some(chance) => Key::Numbers(vec![Band::only(chance)]),
         None => Key::read(&cell.text),
     }
-}
-
-fn expects_numbers(heading: &Cell) -> bool {
-    matches!(draw::key_heading(&heading.text), KeyHeading::Die(_) | KeyHeading::Roll)
 }
 
 fn number_rows(grid: &mut Grid, formula: &Formula, faces: &[i64]) -> Vec<Key> {

@@ -51,7 +51,7 @@ fn starts_with_header(rows: &[Vec<Cell>]) -> bool {
 }
 
 fn names_roll(cell: &Cell) -> bool {
-    matches!(draw::key_heading(&cell.text), KeyHeading::Die(_) | KeyHeading::Roll) && cell.text.len() < 40
+    draw::heads_rolls(&cell.text)
 }
 
 /// `d20` or `Roll`, but not `Sword (d8)`.
