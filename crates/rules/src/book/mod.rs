@@ -1,41 +1,32 @@
 //! Books stacked in layers, with their switches applied: what each name means.
 
-use std::sync::Arc;
+mod dropping;
+mod layers;
+mod library;
+mod links;
+mod naming;
+mod needs;
+mod scope;
+mod settings;
+mod sheets;
+mod stack;
+mod switches;
+#[cfg(test)]
+mod tests;
 
-use serde::{Deserialize, Serialize};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+pub use library::{BookText, CORE, Library, MemoryLibrary, Shelf};
+pub use switches::{Switch, SwitchKind};
 
 use crate::diagnostic::Diagnostic;
-use crate::markdown::Document;
-use crate::source::{FileText, Sources, Span};
-use crate::syntax::{Expectation, Expr, Routine, TypeName};
+use crate::markdown::{Document, Section};
+use crate::source::{Sources, Span};
+use crate::syntax::{Expectation, Expr, Routine, Setting, TypeName};
 use crate::table::Table;
 use crate::value::{Text, Value};
-
-/// One book's files, as read from a disk, the program itself or a campaign.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BookText {
-    /// The same for every way of naming this book: a built-in's name, or a canonical path.
-    pub id: String,
-    /// Short, for people: `pandemonium`, `thursday`.
-    pub name: String,
-    pub files: Vec<FileText>,
-}
-
-/// Where books come from. The engine itself opens no files.
-pub trait Library {
-    /// `from` is the book whose `extends` gives the name; `None` for `core` and the books asked for. An error is a sentence for the referee.
-    fn open(&self, name: &str, from: Option<&BookText>) -> Result<BookText, String>;
-}
-
-/// Everything that a rulebook was made from: a [`Library`] that can make it again, anywhere.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shelf {
-    /// The names that were asked for.
-    pub named: Vec<String>,
-    pub books: Vec<BookText>,
-    /// (the id of the book that asked, the name it gave, the id that it got)
-    pub links: Vec<(Option<String>, String, String)>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BookId(pub u32);
@@ -64,9 +55,15 @@ pub struct Rulebook {
     /// The settings given to [`Rulebook::load`].
     pub settings: Vec<(String, String)>,
     pub(crate) cache: crate::run::Cache,
+    stack: Arc<stack::Stack>,
+    scope: scope::Scope,
+    switchboard: switches::Switchboard,
+    links: OnceLock<links::Links>,
+    /// Why each field that no sheet has is off.
+    fields_off: FxHashMap<Text, String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Book {
     pub name: String,
     pub documents: Vec<Arc<Document>>,
@@ -97,7 +94,7 @@ pub struct Def {
     pub body: DefBody,
     /// What `base` means here: the nearest definition that this replaces or amends and that is on.
     pub beneath: Option<DefId>,
-    /// Why it has dropped out, if it has.
+    /// Why it has dropped out, if it has, in full sentences.
     pub off: Option<String>,
 }
 
@@ -128,7 +125,7 @@ pub struct Kind {
     pub fields: Vec<Arc<Field>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub name: Text,
     /// The kind whose `sheet` or `amend sheet` holds this declaration. Its fields go by their bare names here.
@@ -156,6 +153,7 @@ pub struct Field {
 pub struct Expected {
     pub expectation: Arc<Expectation>,
     pub book: BookId,
+    pub section: SectionId,
     pub span: Span,
     pub is_on: bool,
 }
@@ -175,8 +173,67 @@ pub enum Meaning {
 impl Rulebook {
     /// Stacks the named books over `core`, each extending those before it. `settings` are `NAME=VALUE` pairs as typed, and beat every `set`.
     /// Always gives a rulebook: see `faults`.
-    pub fn load(_library: &dyn Library, _names: &[String], _settings: &[(String, String)]) -> Rulebook {
-        todo!()
+    pub fn load(library: &dyn Library, names: &[String], settings: &[(String, String)]) -> Rulebook {
+        Rulebook::layered(Arc::new(stack::Stack::read(library, names)), settings, &[])
+    }
+
+    /// The same books under other settings, with nothing read again.
+    pub fn with_settings(&self, settings: &[(String, String)]) -> Rulebook {
+        Rulebook::layered(self.stack.clone(), settings, &[])
+    }
+
+    /// The books as an expectation's `with` sets them.
+    pub fn as_expected_by(&self, expected: &Expected) -> Rulebook {
+        let overrides: Vec<_> = expected.expectation.settings.iter().map(|setting| (setting, expected.book)).collect();
+        Rulebook::layered(self.stack.clone(), &self.settings, &overrides)
+    }
+
+    fn layered(stack: Arc<stack::Stack>, typed: &[(String, String)], overrides: &[(&Setting, BookId)]) -> Rulebook {
+        let mut book = Rulebook {
+            sources: stack.sources.clone(),
+            books: stack.layers.iter().map(|layer| layer.book.clone()).collect(),
+            faults: stack.faults.clone(),
+            shelf: stack.shelf.clone(),
+            settings: typed.to_vec(),
+            stack: stack.clone(),
+            ..Rulebook::default()
+        };
+        let declared = book.declare(&stack);
+        book.apply_settings(&declared.settings, typed, overrides);
+        let mut sheets = book.plan_sheets(&declared.sheets);
+        book.drop_what_is_off(&mut sheets, &declared.amendments);
+        book.stack_definitions(&declared.amendments);
+        book.build_kinds(&sheets);
+        book
+    }
+
+    /// Whether a fault in the books stops everything from running.
+    pub fn has_errors(&self) -> bool {
+        self.faults.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn book(&self, id: BookId) -> &Book {
+        &self.books[id.0 as usize]
+    }
+
+    pub fn section(&self, id: SectionId) -> &SectionInfo {
+        &self.sections[id.0 as usize]
+    }
+
+    /// A section's heading and contents.
+    pub fn written(&self, id: SectionId) -> &Section {
+        let SectionInfo { book, place: (document, section), .. } = self.section(id);
+        &self.book(*book).documents[*document].sections[*section]
+    }
+
+    /// A section, then those that it stands under.
+    pub fn enclosing(&self, id: SectionId) -> impl Iterator<Item = SectionId> {
+        std::iter::successors(Some(id), |id| self.section(*id).parent)
+    }
+
+    /// `notes.md:12`, for a message about two places.
+    fn place_of(&self, span: Span) -> String {
+        self.sources.locate(span).map(|place| place.to_string()).unwrap_or_default()
     }
 
     /// The book that typed code is read in.
@@ -201,37 +258,22 @@ impl Rulebook {
         std::iter::successors(Some(kind), |kind| self.kind(*kind).parent).any(|kind| kind == ancestor)
     }
 
-    pub fn resolve(&self, _name: &str, _from: BookId) -> Meaning {
-        todo!()
-    }
-
-    /// Every name that [`Rulebook::resolve`] knows there, for suggestions and completion.
-    pub fn names(&self, _from: BookId) -> Vec<&str> {
-        todo!()
-    }
-
-    /// The table that someone means by typing its whole heading, in any letter case.
-    pub fn table_by_heading(&self, _heading: &str) -> Meaning {
-        todo!()
-    }
-
-    /// The table that a link in a cell at `span` leads to: `#mood`, `Mood`, `notes.md#Mood`, `Notes#^block`.
-    pub fn linked_table(&self, _target: &str, _from: BookId, _span: Span) -> Option<DefId> {
-        todo!()
-    }
-
-    /// Whether the section, tag or on/off option that is the argument of `on(…)` is on.
-    pub fn is_on(&self, _switch: &Expr, _from: BookId) -> Result<bool, Diagnostic> {
-        todo!()
-    }
-
-    /// The value of a condition that switches alone decide, with nothing run: `on(a)`, `not on(a)`, `on(a) and …` with `a` off, `on(a) or …` with `a` on.
-    pub fn fold(&self, _condition: &Expr, _from: BookId) -> Option<bool> {
-        todo!()
-    }
-
     /// Why no sheet has this field, if it is declared only where it is switched off.
-    pub fn field_off(&self, _name: &str) -> Option<&str> {
-        todo!()
+    pub fn field_off(&self, name: &str) -> Option<&str> {
+        self.fields_off.get(name).map(String::as_str)
+    }
+}
+
+impl DefBody {
+    /// `table`, `rule`, `action`, `constant`, `option` or `sheet`.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            DefBody::Table(_) => "table",
+            DefBody::Routine { routine, .. } if routine.is_action => "action",
+            DefBody::Routine { .. } => "rule",
+            DefBody::Constant(_) => "constant",
+            DefBody::Option { .. } => "option",
+            DefBody::Sheet(_) => "sheet",
+        }
     }
 }
