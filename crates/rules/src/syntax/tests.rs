@@ -72,7 +72,7 @@ fn a_word_is_dice_only_if_all_of_it_is() {
         ("d6_rounding; d20s; dfa; d6roll; d6xp; 2d6_table; d", "d6_rounding; d20s; dfa; d6roll; d6xp; 2d6_table; d"),
         ("d6kh; D6x10", "1d6kh1; (Multiply 1d6 10)"),
         ("d6!=3; d6!>4; d6! > 4", "(!= 1d6 3); 1d6!>4; (> 1d6! 4)"),
-        ("4d6!pl1; 4d6!pk3; 4dFrr=-1", "4d6!dl1; 4d6!pkh3; 4dFrr=-1"),
+        ("4d6!pl1; 4d6!pk3; 4dFrr=-1", "4d6!dl1; 4d6!pkh3; 4dFrr(-1)"),
         ("(n)d(s)kh(k)", "(1d6kh1 n s k)"),
         ("(2)d(66)", "2d(66)"),
     ]);
