@@ -1,8 +1,7 @@
 //! Arithmetic on two independent rolls.
 
+use std::ops::Range;
 use std::sync::Arc;
-
-use dashu_int::Word;
 
 use crate::budget::{self, TooBig};
 use crate::dist::{Dist, Total, narrow};
@@ -92,7 +91,7 @@ pub(crate) fn pair_work(left: &Dist, right: &Dist, span: u64) -> f64 {
     Tally::work(pairs, span) + pairs * (left.weights.width * right.weights.width) as f64
 }
 
-/// `join` must not depend on the order of its operands, and must stay within the bounds.
+/// `join` must not depend on the order of its operands, must only rise or only fall as one of them rises, and must stay within the bounds.
 pub(crate) fn every_pair(
     left: &Dist,
     right: &Dist,
@@ -103,33 +102,50 @@ pub(crate) fn every_pair(
     let (short, long) = if left.weights.width <= right.weights.width { (left, right) } else { (right, left) };
     // With two rolls alike, each pair stands for its reverse too.
     let are_alike = left.outcomes == right.outcomes && left.weights == right.weights;
-    let first_partner = |index| if are_alike { index } else { 0 };
-    let reported = short.outcomes.iter().enumerate();
-    let reported =
-        reported.flat_map(|(index, &a)| long.outcomes[first_partner(index)..].iter().map(move |&b| join(a, b)));
+    let partners_of = |index| if are_alike { index } else { 0 }..long.outcomes.len();
+    let mut partners: Vec<_> = (0..short.outcomes.len()).map(partners_of).collect();
+    let reported = short.outcomes.iter().zip(&partners);
+    let reported = reported.flat_map(|(&a, partners)| long.outcomes[partners.clone()].iter().map(move |&b| join(a, b)));
     let pairs = short.outcomes.len() * long.outcomes.len();
     let mut tally = Tally::new(reported, pairs, bounds, Total::of(&[(1, left), (1, right)]))?;
-    let mut factor: Vec<Word> = Vec::new();
-    for (index, (a, weight)) in short.entries().enumerate() {
-        factor.clear();
-        factor.extend(weight.iter().chain(&[0]));
-        if are_alike {
-            limbs::add_product(tally.weight(join(a, a)), weight, weight);
-            limbs::add(&mut factor, weight);
+    let (mut doubled, mut product) = (Vec::new(), vec![0; long.weights.width + short.weights.width + 1]);
+    for last in tally.stretches(long.outcomes.len() / 16 + 1) {
+        for (index, ((a, weight), partners)) in short.entries().zip(&mut partners).enumerate() {
+            let due = take_due(partners, |partner| join(a, long.outcomes[partner]), last);
+            let mut factor = weight;
+            if are_alike && !due.is_empty() {
+                doubled.clear();
+                doubled.extend(weight.iter().chain(&[0]));
+                limbs::add(&mut doubled, weight);
+                factor = &doubled;
+            }
+            let factor = limbs::trimmed(factor);
+            limbs::unrolled(
+                long.weights.width,
+                #[inline(always)]
+                |width| {
+                    for partner in due {
+                        let factor = if are_alike && partner == index { weight } else { factor };
+                        limbs::set_product(&mut product, &long.weight(partner)[..width], factor);
+                        limbs::add(tally.weight(join(a, long.outcomes[partner])), &product[..width + factor.len()]);
+                    }
+                },
+            );
         }
-        let factor = limbs::trimmed(&factor);
-        limbs::unrolled(
-            long.weights.width,
-            #[inline(always)]
-            |width| {
-                for partner in first_partner(index + 1)..long.outcomes.len() {
-                    let sum = tally.weight(join(a, long.outcomes[partner]));
-                    limbs::add_product(sum, &long.weight(partner)[..width], factor);
-                }
-            },
-        );
     }
     Ok(tally.finish())
+}
+
+/// Takes from one end of the partners those whose outcome is no more than `last`.
+fn take_due(partners: &mut Range<usize>, outcome: impl Fn(usize) -> i64, last: i64) -> Range<usize> {
+    let (Range { start, end }, is_due) = (partners.clone(), |partner: &usize| outcome(*partner) <= last);
+    if start == end || outcome(start) <= outcome(end - 1) {
+        partners.start += (start..end).take_while(is_due).count();
+        start..partners.start
+    } else {
+        partners.end -= (start..end).rev().take_while(is_due).count();
+        partners.end..end
+    }
 }
 
 /// The rounded quotient, and the greatest dividend that shares it.
@@ -238,6 +254,14 @@ mod tests {
             let weights = [scaled(&first, &a * second.denominator()), scaled(&second, &b * first.denominator())].concat();
             let expected = Dist::from_weights(weights, &denominator * first.denominator() * second.denominator());
             Slow::of(&expected).check(&Dist::mixture(&[(a, first), (b, second)], &denominator).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_product_too_large_for_the_cache_is_tallied_in_stretches() {
+        let (left, right) = (Dist::uniform(-150, 400).unwrap(), Dist::uniform(-300, 200).unwrap());
+        for right in [&left, &right] {
+            Slow::combined(&left, Multiply, right).check(&left.combine(Multiply, right).unwrap());
         }
     }
 

@@ -21,21 +21,64 @@ pub(crate) fn trimmed(number: &[Word]) -> &[Word] {
     &number[..number.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
 }
 
-/// Steps through the words that both have, four at a time so that a carry can stay in the processor's flag.
+/// Words taken together, so that a carry can stay in the processor's flag.
+const BLOCK: usize = 4;
+
+/// Steps through the words that both have, in blocks and then one by one.
 #[inline(always)]
-fn zip_words<C>(target: &mut [Word], source: &[Word], mut carry: C, step: impl Fn(Word, Word, C) -> (Word, C)) -> C {
+fn zip_words<C>(
+    target: &mut [Word],
+    source: &[Word],
+    mut carry: C,
+    block: impl Fn(&mut [Word; BLOCK], &[Word; BLOCK], C) -> C,
+    single: impl Fn(&mut [Word; 1], &[Word; 1], C) -> C,
+) -> C {
     let shared = target.len().min(source.len());
-    let (target_blocks, target_rest) = target[..shared].as_chunks_mut::<4>();
-    let (source_blocks, source_rest) = source[..shared].as_chunks::<4>();
+    let (target_blocks, target_rest) = target[..shared].as_chunks_mut();
+    let (source_blocks, source_rest) = source[..shared].as_chunks();
     for (target, source) in target_blocks.iter_mut().zip(source_blocks) {
-        for place in 0..4 {
-            (target[place], carry) = step(target[place], source[place], carry);
-        }
+        carry = block(target, source, carry);
     }
-    for (target, &source) in target_rest.iter_mut().zip(source_rest) {
-        (*target, carry) = step(*target, source, carry);
+    for (target, source) in target_rest.iter_mut().zip(source_rest) {
+        carry = single(std::array::from_mut(target), &[*source], carry);
     }
     carry
+}
+
+#[inline(always)]
+fn add_block<const N: usize>(target: &mut [Word; N], source: &[Word; N], mut carry: bool) -> bool {
+    for place in 0..N {
+        (target[place], carry) = target[place].carrying_add(source[place], carry);
+    }
+    carry
+}
+
+#[inline(always)]
+fn subtract_block<const N: usize>(target: &mut [Word; N], source: &[Word; N], mut borrow: bool) -> bool {
+    for place in 0..N {
+        (target[place], borrow) = target[place].borrowing_sub(source[place], borrow);
+    }
+    borrow
+}
+
+/// Joins the low halves of the products to the target, and then the high halves: only the second chain waits for the carry.
+#[inline(always)]
+fn scaled_block<const N: usize>(
+    factor: Word,
+    join: impl Fn(&mut [Word; N], &[Word; N], bool) -> bool,
+) -> impl Fn(&mut [Word; N], &[Word; N], Word) -> Word {
+    #[inline(always)]
+    move |target, source, mut carry| {
+        let (mut sum, mut lows, mut highs) = (*target, [0; N], [0; N]);
+        for place in 0..N {
+            highs[place] = carry;
+            (lows[place], carry) = source[place].carrying_mul(factor, 0);
+        }
+        carry = carry.wrapping_add(join(&mut sum, &lows, false).into());
+        carry = carry.wrapping_add(join(&mut sum, &highs, false).into());
+        *target = sum;
+        carry
+    }
 }
 
 #[inline(always)]
@@ -52,29 +95,26 @@ fn ripple(target: &mut [Word], from: usize, mut carry: Word, step: impl Fn(Word,
 
 #[inline(always)]
 pub(crate) fn add(target: &mut [Word], source: &[Word]) {
-    let carry = zip_words(target, source, false, Word::carrying_add);
+    let carry = zip_words(target, source, false, add_block, add_block);
     ripple(target, source.len(), carry.into(), Word::overflowing_add);
 }
 
 #[inline(always)]
 pub(crate) fn subtract(target: &mut [Word], source: &[Word]) {
-    let borrow = zip_words(target, source, false, Word::borrowing_sub);
+    let borrow = zip_words(target, source, false, subtract_block, subtract_block);
     ripple(target, source.len(), borrow.into(), Word::overflowing_sub);
 }
 
 #[inline(always)]
 pub(crate) fn add_scaled(target: &mut [Word], source: &[Word], factor: Word) {
-    let carry = zip_words(target, source, 0, |word, source, carry| source.carrying_mul_add(factor, word, carry));
+    let carry = zip_words(target, source, 0, scaled_block(factor, add_block), scaled_block(factor, add_block));
     ripple(target, source.len(), carry, Word::overflowing_add);
 }
 
 #[inline(always)]
 fn subtract_scaled(target: &mut [Word], source: &[Word], factor: Word) {
-    // a − b is the complement of (the complement of a) + b.
-    let borrow = zip_words(target, source, 0, |word, source, borrow| {
-        let (low, high) = source.carrying_mul_add(factor, !word, borrow);
-        (!low, high)
-    });
+    let borrow =
+        zip_words(target, source, 0, scaled_block(factor, subtract_block), scaled_block(factor, subtract_block));
     ripple(target, source.len(), borrow, Word::overflowing_sub);
 }
 
@@ -94,6 +134,16 @@ pub(crate) fn add_signed(target: &mut [Word], source: &[Word], factor: Word, sig
 pub(crate) fn add_product(target: &mut [Word], long: &[Word], short: &[Word]) {
     for (place, &factor) in short.iter().enumerate().take(target.len()) {
         add_scaled(&mut target[place..], long, factor);
+    }
+}
+
+/// The product must have room for the words of both. No step depends on the digits, so none is mispredicted.
+#[inline(always)]
+pub(crate) fn set_product(product: &mut [Word], long: &[Word], short: &[Word]) {
+    product[..long.len()].fill(0);
+    for (place, &factor) in short.iter().enumerate() {
+        let (lower, top) = product[place..=place + long.len()].split_at_mut(long.len());
+        top[0] = zip_words(lower, long, 0, scaled_block(factor, add_block), scaled_block(factor, add_block));
     }
 }
 

@@ -5,7 +5,7 @@
 
 use dashu_int::{IBig, Sign, UBig, Word};
 
-use crate::limbs;
+use crate::limbs::{self, ExactDivisor};
 use crate::rows::Rows;
 
 /// A polynomial to multiply by, in the form that has the fewest terms.
@@ -78,6 +78,23 @@ impl Rows {
             if let Some(target) = self.words.get_mut(shift * self.width + place..) {
                 limbs::add_signed(target, &other.words, word, sign);
             }
+        }
+    }
+
+    /// Takes away a polynomial of the same width that is no longer.
+    pub fn subtract(&mut self, other: &Rows) {
+        limbs::subtract(&mut self.words, &other.words);
+    }
+
+    /// Becomes a polynomial of the same width, over a number that divides it evenly.
+    pub fn set_quotient(&mut self, other: &Rows, divisor: &UBig) {
+        self.words.clear();
+        if let &[word] = divisor.as_words() {
+            self.words.resize(other.words.len(), 0);
+            ExactDivisor::new(word).divide(&other.words, &mut self.words);
+        } else {
+            self.words.extend((UBig::from_words(&other.words) / divisor).as_words());
+            self.words.resize(other.words.len(), 0);
         }
     }
 

@@ -10,6 +10,7 @@ use crate::rows::Rows;
 /// Beyond this many possible outcomes for each one reported, a map is smaller and quicker than a bit for each.
 const MOST_BITS_EACH: u64 = 256;
 const MOST_BITS: u64 = 1 << 29;
+const CACHED_WORDS: usize = 1 << 15;
 /// The work of finding an outcome's row.
 const BITMAP_WORK: f64 = 16.0;
 const MAP_WORK: f64 = 200.0;
@@ -79,6 +80,12 @@ impl Tally {
             Places::Map(map)
         };
         Ok(Tally { places, weights: Rows::zeroed(outcomes.len(), width), outcomes, total })
+    }
+
+    /// The last outcome of each of at most `most` stretches. Filling them one at a time keeps the weights in the processor's cache.
+    pub fn stretches(&self, most: usize) -> Vec<i64> {
+        let length = (CACHED_WORDS / self.weights.width).max(self.outcomes.len() / most) + 1;
+        self.outcomes.chunks(length).map(|stretch| stretch[stretch.len() - 1]).collect()
     }
 
     /// The weight so far of an outcome that was reported.

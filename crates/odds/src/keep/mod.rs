@@ -176,14 +176,14 @@ impl Rows {
             #[inline(always)]
             |width| {
                 let moved = &mut moved[..width];
-                for (place, weight) in weights {
-                    let weight = limbs::trimmed(weight);
-                    if !weight.is_empty() {
+                for (place, mut weight) in weights {
+                    if !factor.is_one() {
                         moved.fill(0);
-                        limbs::add_product(moved, factor.as_words(), weight);
-                        limbs::subtract(&mut self.words[(place + from) * width..][..width], moved);
-                        limbs::add(&mut self.words[(place + to) * width..][..width], moved);
+                        limbs::add_product(moved, factor.as_words(), limbs::trimmed(weight));
+                        weight = moved;
                     }
+                    limbs::subtract(&mut self.words[(place + from) * width..][..width], weight);
+                    limbs::add(&mut self.words[(place + to) * width..][..width], weight);
                 }
             },
         );
