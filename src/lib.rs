@@ -1,3 +1,4 @@
 //! houserule
 
+pub mod exchange;
 pub mod library;

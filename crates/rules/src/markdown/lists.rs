@@ -63,6 +63,14 @@ fn keyed(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
     })
 }
 
+/// The key that starts a line of plain text, such as `4–6: Rats`, and the words after it.
+pub fn split_key(line: &str) -> Option<(&str, &str)> {
+    let cell = Cell::plain(line, crate::Span::NOWHERE);
+    let parts = split(&cell, |key| Key::bands_of(key).is_some(), false)?;
+    let start = line.find(parts[0].text.as_str())?;
+    Some((&line[start..start + parts[0].text.len()], &line[line.len() - parts[1].text.len()..]))
+}
+
 /// Parts `4–6: Rats` after the longest start that is a key. With `needs_mark`, a space alone does not end one.
 fn split(cell: &Cell, is_key: impl Fn(&str) -> bool, needs_mark: bool) -> Option<Vec<Cell>> {
     const LONGEST_KEY: usize = 24;

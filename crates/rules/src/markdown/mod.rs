@@ -12,6 +12,7 @@ mod section;
 use std::sync::Arc;
 
 pub use inline::escape;
+pub use lists::split_key;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
@@ -98,6 +99,16 @@ pub fn read(file: FileId, path: &str, text: &str) -> Document {
         above.push(heading);
     }
     Document { file, sections, faults: outline.faults }
+}
+
+/// A line of Markdown without its marks.
+pub fn plain_words(markdown: &str) -> String {
+    inline::read(markdown, Span::NOWHERE).text.to_string()
+}
+
+/// The title that a rolled table takes from a heading.
+pub fn title_of(heading: &str) -> Text {
+    heading::title(&heading.into(), true)
 }
 
 /// The text that stands in for a file that could not be read: a table that gives the reason when it is used.

@@ -35,6 +35,13 @@ impl Table {
         }
     }
 
+    /// Whether its die's heading adds something, as `d6 + Terrain` does.
+    pub fn takes_modifier(&self) -> bool {
+        let heading = self.columns[0].heading.as_str();
+        let rest = die::mentions(heading).next().map_or(heading, |mention| &heading[mention.bytes.end..]);
+        rest.contains(['+', '±', '-', '−']) || heading.to_lowercase().contains("mod")
+    }
+
     fn reach(&self, formula: &Formula, runs: &[(Run, &Row)]) -> Vec<Diagnostic> {
         let Some(totals) = die::totals(formula) else { return Vec::new() };
         let covered = die::merged(runs.iter().map(|(run, _)| *run).collect());
@@ -45,7 +52,7 @@ impl Table {
             faults.push(Diagnostic::error(self.span, message).hint("Add a row, or widen the range of one."));
         }
         let is_open = die::extent(&covered).is_some_and(|(low, high)| low == i64::MIN || high == i64::MAX);
-        if is_open || takes_modifier(&self.columns[0].heading) {
+        if is_open || self.takes_modifier() {
             return faults;
         }
         let is_unreached = |row: &&Row| row.key.runs().all(|run| die::missing(&[run], &totals) == [run]);
@@ -94,12 +101,6 @@ impl Table {
     }
 }
 
-/// `d6 + Terrain modifier`
-fn takes_modifier(heading: &str) -> bool {
-    let rest = die::mentions(heading).next().map_or(heading, |mention| &heading[mention.bytes.end..]);
-    rest.contains(['+', '±', '-', '−']) || heading.to_lowercase().contains("mod")
-}
-
-pub(super) fn spelt(runs: &[Run]) -> String {
+fn spelt(runs: &[Run]) -> String {
     listed(runs.iter().map(|&(low, high)| Band::whole(low, high)), "or")
 }

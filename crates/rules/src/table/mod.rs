@@ -11,8 +11,8 @@ mod number;
 pub(crate) mod read;
 mod shapes;
 
-pub use die::range_as_dice;
-pub use draw::heads_rolls;
+pub use die::{range_as_dice, totals};
+pub use draw::{heads_rolls, without_dice};
 
 use rustc_hash::FxHashMap;
 
