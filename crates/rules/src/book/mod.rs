@@ -1,5 +1,6 @@
 //! Books stacked in layers, with their switches applied: what each name means.
 
+mod check;
 mod dropping;
 mod layers;
 mod library;
@@ -18,6 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+pub use check::Report;
 pub use library::{BookText, CORE, Library, MemoryLibrary, Shelf};
 pub use switches::{Switch, SwitchKind};
 
@@ -204,6 +206,10 @@ impl Rulebook {
         book.drop_what_is_off(&mut sheets, &declared.amendments);
         book.stack_definitions(&declared.amendments);
         book.build_kinds(&sheets);
+        if stack.is_incomplete {
+            // The rest would only follow from the missing book.
+            book.faults.truncate(stack.faults.len());
+        }
         book
     }
 

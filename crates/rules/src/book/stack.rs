@@ -24,6 +24,8 @@ pub(super) struct Stack {
     pub layers: Vec<Layer>,
     pub shelf: Shelf,
     pub faults: Vec<Diagnostic>,
+    /// A book could not be opened.
+    pub is_incomplete: bool,
 }
 
 #[derive(Debug)]
@@ -97,6 +99,7 @@ impl Reader<'_> {
             Ok(index) => self.stack.layers.get_mut(index),
             Err(fault) => {
                 self.stack.faults.push(fault);
+                self.stack.is_incomplete = true;
                 None
             }
         }

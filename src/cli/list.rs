@@ -1,0 +1,169 @@
+//! `houserule list`
+
+use houserule::rules::book::{BookId, Def, DefBody, Switch, SwitchKind};
+use houserule::rules::names::listed;
+use houserule::rules::table::Draw;
+use houserule::rules::{Rulebook, Value};
+use serde::Serialize;
+
+use super::books::Books;
+use super::failure::Done;
+use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    books: Books,
+    #[command(flatten)]
+    filter: Filter,
+    /// List the sections, tags and options that --set can change
+    #[arg(long)]
+    switches: bool,
+    /// Print one JSON object for each
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args, Default)]
+pub struct Filter {
+    /// Only names that hold this word, from any book in the stack
+    word: Option<String>,
+    /// Take in the books beneath those named
+    #[arg(long)]
+    all: bool,
+}
+
+impl Filter {
+    fn takes(&self, book: &Rulebook, home: Option<BookId>, name: &str) -> bool {
+        match &self.word {
+            Some(word) => name.to_lowercase().contains(&houserule::rules::names::snake_case(word)),
+            None => self.all || book.books.len() == 1 || home.is_none_or(|home| book.book(home).is_named),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a str,
+    kind: &'static str,
+    die: Option<String>,
+    line: Option<usize>,
+    file: Option<String>,
+    book: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reading: Option<&'a str>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    description: &'a str,
+    on: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why_off: Option<&'a str>,
+}
+
+pub fn run(args: Args, out: &mut Output) -> Done {
+    let book = args.books.load()?;
+    if args.switches {
+        switches(&book, &args.filter, args.json, out)
+    } else {
+        definitions(&book, &args.filter, args.json, out)
+    }
+}
+
+fn die_of(def: &Def) -> Option<String> {
+    match &def.body {
+        DefBody::Table(table) if let Draw::Die(die) = &table.draw => Some(die.to_string()),
+        _ => None,
+    }
+}
+
+pub fn definitions(book: &Rulebook, filter: &Filter, json: bool, out: &mut Output) -> Done {
+    let mut defs = book.defs.iter().filter(|def| filter.takes(book, Some(def.book), &def.name));
+    if json {
+        return defs.try_for_each(|def| {
+            let (file, line) = book.sources.locate(def.span).map(|place| (place.file, place.line)).unzip();
+            out.json(&Listed {
+                name: &def.name,
+                kind: def.body.noun(),
+                die: die_of(def),
+                line,
+                file,
+                book: &book.book(def.book).name,
+                reading: if let DefBody::Table(table) = &def.body { Some(&table.reading) } else { None },
+                description: &def.description,
+                on: def.off.is_none(),
+                why_off: def.off.as_deref(),
+            })
+        });
+    }
+    let defs: Vec<&Def> = defs.collect();
+    if defs.is_empty() {
+        return out.line("There are no tables or rules to list.");
+    }
+    for (index, file) in defs.chunk_by(|a, b| a.span.file == b.span.file).enumerate() {
+        let path = book.sources.file(file[0].span.file).map_or("", |file| &file.path);
+        out.styled(BOLD, format!("{}{path}", if index == 0 { "" } else { "\n" }))?;
+        let row = |def: &&Def| vec![format!("  {}", def.body.noun()), signature(def), summary(book, def)];
+        out.columns(&[(DIM, false), (PLAIN, false), (DIM, false)], &file.iter().map(row).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}
+
+fn signature(def: &Def) -> String {
+    match &def.body {
+        DefBody::Routine { routine, .. } => {
+            let names: Vec<&str> = routine.parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
+            format!("{}({})", def.name, names.join(", "))
+        }
+        DefBody::Option { value, .. } => format!("{} = {}", def.name, Switch::spelt(value)),
+        _ => def.name.to_string(),
+    }
+}
+
+fn summary(book: &Rulebook, def: &Def) -> String {
+    match (&def.off, &def.body) {
+        (Some(why), _) => format!("Off. {why}"),
+        (_, DefBody::Table(table)) => {
+            let how =
+                die_of(def).unwrap_or_else(|| if table.is_random() { "each line rolled" } else { "looked up" }.into());
+            format!("{how}, {}", counted(table.rows.len(), "row"))
+        }
+        (_, DefBody::Option { choices: Some(choices), .. }) => listed(choices.iter().map(Switch::spelt), "or"),
+        _ => {
+            let mut layers = std::iter::successors(Some(def), |def| def.beneath.map(|id| book.def(id)));
+            layers
+                .find(|def| !def.description.is_empty())
+                .map(|def| shortened(&def.description, 70))
+                .unwrap_or_default()
+        }
+    }
+}
+
+fn switches(book: &Rulebook, filter: &Filter, json: bool, out: &mut Output) -> Done {
+    let mut rows = Vec::new();
+    for switch in book.switches() {
+        let (kind, section) = match switch.kind {
+            SwitchKind::Section { id, .. } => ("section", Some(id)),
+            SwitchKind::Option(id) => ("option", Some(book.def(id).section)),
+            SwitchKind::Tag => ("tag", None),
+        };
+        if !filter.takes(book, section.map(|id| book.section(id).book), &switch.name) {
+            continue;
+        }
+        if json {
+            let plain = |value: &Value| value.to_json(&|_| serde_json::Value::Null);
+            let (value, choices) = (plain(&switch.value), switch.choices.iter().map(plain).collect::<Vec<_>>());
+            out.json(&serde_json::json!({"name": switch.name, "kind": kind, "title": switch.title, "value": value, "choices": choices}))?;
+        } else {
+            let depth =
+                section.map_or(0, |id| book.enclosing(id).count().saturating_sub(if kind == "option" { 1 } else { 2 }));
+            let is_choice = !matches!(switch.value, Value::Bool(_)) && !switch.choices.is_empty();
+            let note = if is_choice { listed(switch.choices.iter().map(Switch::spelt), "or") } else { String::new() };
+            rows.push(vec![
+                kind.into(),
+                format!("{}{}", "  ".repeat(depth), switch.name),
+                Switch::spelt(&switch.value),
+                note,
+            ]);
+        }
+    }
+    out.columns(&[(DIM, false), (PLAIN, false), (BOLD, false), (DIM, false)], &rows)
+}

@@ -1,0 +1,89 @@
+//! The command line: one file for each command, and the pieces that they share.
+
+mod books;
+mod chart;
+mod check;
+mod failure;
+mod list;
+mod manual;
+mod odds;
+mod output;
+mod prompt;
+mod questions;
+mod roll;
+mod show;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::Done;
+use output::Output;
+
+const EXAMPLES: &str = "\
+Examples:
+  houserule roll 4d6kh3
+  houserule odds '2d6 + 1 >= 9'
+  houserule roll -b notes.md 'Wandering Monsters'
+  houserule new -b pandemonium
+  houserule serve";
+
+/// Markdown rulebooks for old-school role-playing games: rolled, solved for exact odds, played and printed
+#[derive(Parser)]
+#[command(name = "houserule", bin_name = "houserule", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Roll dice, a table or a rule, and show the working
+    Roll(roll::Args),
+    /// Work out the exact odds of dice, a table or a rule
+    Odds(odds::Args),
+    /// Find every fault in a book, and run its `expect` lines
+    Check(check::Args),
+    /// List a book's tables, rules and switches
+    List(list::Args),
+    /// Print the script that completes commands in a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
+}
+
+impl Command {
+    fn run(self, out: &mut Output) -> Done {
+        match self {
+            Command::Roll(args) => roll::run(args, out),
+            Command::Odds(args) => odds::run(args, out),
+            Command::Check(args) => check::run(args, out),
+            Command::List(args) => list::run(args, out),
+            Command::Completions(args) => manual::completions(args, out),
+            Command::Man(args) => manual::man(args, out),
+        }
+    }
+}
+
+/// Keeps `-1+d6` and `-d4` from being read as options, by putting a space before them.
+fn shield_minus(argument: OsString) -> OsString {
+    match argument.as_encoded_bytes() {
+        [b'-', b'0'..=b'9' | b'(', ..] | [b'-', b'd' | b'D', b'0'..=b'9' | b'%' | b'(' | b'F', ..] => {
+            [" ".as_ref(), argument.as_os_str()].into_iter().collect()
+        }
+        _ => argument,
+    }
+}
+
+pub fn main() -> ExitCode {
+    let takes_expression =
+        std::env::args_os().nth(1).is_some_and(|name| name == "roll" || name == "odds" || name == "do");
+    let arguments =
+        std::env::args_os().map(|argument| if takes_expression { shield_minus(argument) } else { argument });
+    let command = Cli::parse_from(arguments).command;
+    let mut out = Output::new();
+    let done = command.run(&mut out);
+    let flushed = out.flush();
+    done.and(flushed).map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,116 @@
+//! Standard output and error: buffered, styled only at a terminal, and never a panic on a closed pipe.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Stdout, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use houserule::rules::{Diagnostic, Rulebook};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use super::failure::Done;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+pub struct Output {
+    writer: BufWriter<Stdout>,
+    is_styled: bool,
+}
+
+/// Text from a book must not be able to steer the terminal.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    if text.contains(is_control) { text.replace(is_control, "\u{fffd}").into() } else { text.into() }
+}
+
+/// A line for the person rather than for a script: it goes to standard error.
+pub fn aside(line: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub fn warn(book: &Rulebook, typed: &str, warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| aside(warning.render(&book.sources, typed, true)));
+}
+
+impl Output {
+    pub fn new() -> Output {
+        // Making the stream also turns on escape codes in a Windows console.
+        let is_styled = AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
+        Output { writer: BufWriter::with_capacity(64 << 10, io::stdout()), is_styled }
+    }
+
+    pub fn line(&mut self, text: impl AsRef<str>) -> Done {
+        self.styled(PLAIN, text)
+    }
+
+    pub fn styled(&mut self, style: Style, text: impl AsRef<str>) -> Done {
+        self.piece(style, text.as_ref())?;
+        self.bytes(b"\n")
+    }
+
+    /// Part of a line.
+    pub fn piece(&mut self, style: Style, text: &str) -> Done {
+        let text = harmless(text);
+        if self.is_styled { Ok(write!(self.writer, "{style}{text}{style:#}")?) } else { self.bytes(text.as_bytes()) }
+    }
+
+    /// Written as they are.
+    pub fn bytes(&mut self, bytes: &[u8]) -> Done {
+        Ok(self.writer.write_all(bytes)?)
+    }
+
+    /// One object on one line.
+    pub fn json(&mut self, object: &impl Serialize) -> Done {
+        serde_json::to_writer(&mut self.writer, object).map_err(io::Error::from)?;
+        self.bytes(b"\n")
+    }
+
+    /// Rows in aligned columns. Each column has a style, and is pushed to the right if its flag says so.
+    pub fn columns(&mut self, layout: &[(Style, bool)], rows: &[Vec<String>]) -> Done {
+        let width_of = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max();
+        let widths: Vec<usize> = (0..layout.len()).map(|column| width_of(column).unwrap_or(0)).collect();
+        for row in rows {
+            // Spaces are only written once something follows them.
+            let mut owed = 0;
+            for ((cell, (style, is_right)), width) in
+                row.iter().zip(layout).zip(&widths).filter(|(_, width)| **width > 0)
+            {
+                let slack = width - cell.width();
+                owed += if *is_right { slack } else { 0 };
+                if !cell.is_empty() {
+                    self.bytes(" ".repeat(std::mem::take(&mut owed)).as_bytes())?;
+                    self.piece(*style, cell)?;
+                }
+                owed += 2 + if *is_right { 0 } else { slack };
+            }
+            self.bytes(b"\n")?;
+        }
+        Ok(())
+    }
+
+    /// Needed before asking a question or waiting.
+    pub fn flush(&mut self) -> Done {
+        Ok(self.writer.flush()?)
+    }
+}
+
+/// One line of at most `most` letters.
+pub fn shortened(text: &str, most: usize) -> String {
+    let mut short: String = text.chars().take(most).map(|letter| if letter == '\n' { ' ' } else { letter }).collect();
+    if text.chars().nth(most).is_some() {
+        short.pop();
+        short.push('…');
+    }
+    short
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", houserule::rules::names::with_commas(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,214 @@
+//! `houserule roll`
+
+use std::borrow::Cow;
+
+use houserule::rules::{Change, DieRoll, Outcome, Program, Rng, Run, Said, Script, Text, Value};
+use serde::Serialize;
+
+use super::books::{Books, Scene, expression};
+use super::failure::{Done, Failure};
+use super::output::{self, Output, harmless};
+use super::{prompt, questions, show};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Dice, a table's heading, or code; with none, a prompt opens
+    #[arg(value_name = "EXPR")]
+    words: Vec<String>,
+    #[command(flatten)]
+    books: Books,
+    /// Roll the same dice every time
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Use the faces of dice thrown at the table, in order
+    #[arg(long, value_name = "5,2,6", value_delimiter = ',', value_parser = face, requires = "words")]
+    dice: Option<Vec<i64>>,
+    /// Answer the next question or blank; repeat it for each
+    #[arg(long = "answer", value_name = "TEXT", requires = "words", allow_hyphen_values = true)]
+    answers: Vec<String>,
+    /// Roll this many times, one result a line
+    #[arg(short = 'n', long, default_value_t = 1, hide_default_value = true)]
+    count: u64,
+    /// Show every step, however many there are
+    #[arg(long)]
+    explain: bool,
+    /// Show the result alone
+    #[arg(short, long, conflicts_with = "explain")]
+    quiet: bool,
+    /// Print one JSON object for each roll
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn face(text: &str) -> Result<i64, &'static str> {
+    text.trim().parse().map_err(|_| "give the faces as whole numbers, as in 5,2,6")
+}
+
+/// Seeded, or from the system's randomness.
+pub fn rng(seed: Option<u64>) -> Done<Rng> {
+    Ok(seed.map_or_else(houserule::fresh_rng, |seed| Ok(Rng::from_seed(seed)))?)
+}
+
+#[derive(Serialize)]
+struct Rolled<'a> {
+    value: serde_json::Value,
+    dice: &'a [DieRoll],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    said: &'a [Said],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    assumed: &'a [Text],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    explanation: Vec<houserule::rules::Line>,
+}
+
+pub struct Roller {
+    args: Args,
+    rng: Rng,
+    /// How many of the faces and of the answers given have been used.
+    used: (usize, usize),
+    may_ask: bool,
+}
+
+pub fn run(args: Args, out: &mut Output) -> Done {
+    let typed = expression(&args.words);
+    let scene = args.books.scene_for(&typed)?;
+    let may_ask = args.count == 1 && questions::is_anyone_there();
+    let mut roller = Roller { rng: rng(args.seed)?, args, used: (0, 0), may_ask };
+    if roller.args.words.is_empty() {
+        prompt::run(scene, roller, out)
+    } else {
+        roller.roll(&scene, &typed, out).map(drop)
+    }
+}
+
+impl Roller {
+    pub fn is_json(&self) -> bool {
+        self.args.json
+    }
+
+    pub fn next_seed(&mut self) -> u64 {
+        self.rng.below(u32::MAX).into()
+    }
+
+    fn is_explained(&self) -> bool {
+        self.args.explain || (self.args.count == 1 && !self.args.quiet && !self.args.json)
+    }
+
+    /// Gives what the last roll would change.
+    pub fn roll(&mut self, scene: &Scene, typed: &str, out: &mut Output) -> Done<Vec<Change>> {
+        let program = scene.compile(typed)?;
+        let (mut changes, mut assumed) = (Vec::new(), Vec::<Text>::new());
+        for left in (0..self.args.count).rev() {
+            let run = self.run_to_the_end(scene, &program, out)?;
+            if left == 0 && matches!(run.outcome, Outcome::Done(_)) {
+                self.require_all_used()?;
+            }
+            self.print(scene, typed, &program, &run, out)?;
+            for prompt in run.assumed {
+                if assumed.len() < 100 && !assumed.contains(&prompt) {
+                    assumed.push(prompt);
+                }
+            }
+            changes = run.changes;
+        }
+        if let Some(notice) = questions::defaults_taken(&assumed).filter(|_| !self.args.json && !self.is_explained()) {
+            out.flush()?;
+            output::aside(harmless(&notice));
+        }
+        Ok(changes)
+    }
+
+    /// Each answer starts the run again on the dice already rolled, so they stand.
+    fn run_to_the_end(&mut self, scene: &Scene, program: &Program<'_>, out: &mut Output) -> Done<Run> {
+        let untraced = !self.is_explained() && !self.may_ask;
+        let mut rolled: Vec<i64> = Vec::new();
+        let mut answers: Vec<Value> = Vec::new();
+        let mut lines_seen = 0;
+        loop {
+            let thrown = self.args.dice.as_ref().map(|faces| &faces[self.used.0..]);
+            let given = self.args.answers.get(self.used.1);
+            let run = program.run(Script {
+                faces: thrown.unwrap_or(&rolled),
+                rng: thrown.is_none().then_some(&mut self.rng),
+                answers: &answers,
+                unattended: given.is_none() && !self.may_ask,
+                untraced,
+                ..Script::default()
+            });
+            let Outcome::Asks(question) = &run.outcome else {
+                self.used.0 += thrown.map_or(0, |faces| faces.len().min(run.dice.len()));
+                return Ok(run);
+            };
+            if let Some(refusal) = &question.refusal {
+                answers.pop();
+                if !self.may_ask {
+                    return Err(Failure::new(refusal));
+                }
+            }
+            rolled = run.dice.iter().map(|die| die.face).collect();
+            answers.push(match given {
+                Some(typed) => {
+                    self.used.1 += 1;
+                    let answer = scene.book.read_answer(typed, question, &scene.world);
+                    answer.map_err(|refusal| Failure::new(format!("{} {refusal}", question.prompt)))?
+                }
+                None => {
+                    // Whoever answers needs to know what has happened so far.
+                    if self.is_explained() {
+                        let lines = program.explain(&run);
+                        show::working(out, lines.get(lines_seen..).unwrap_or_default(), false)?;
+                        lines_seen = lines.len();
+                    }
+                    out.flush()?;
+                    questions::ask(&scene.book, &scene.world, question)?
+                }
+            });
+        }
+    }
+
+    fn require_all_used(&self) -> Done {
+        let given = [
+            (self.args.dice.as_ref().map_or(0, Vec::len), self.used.0, "--dice", "face"),
+            (self.args.answers.len(), self.used.1, "--answer", "answer"),
+        ];
+        match given.into_iter().find(|(given, used, ..)| used < given) {
+            Some((given, used, option, noun)) => {
+                Err(Failure::new(format!("`{option}` gives {}, but this takes {used}.", output::counted(given, noun))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn print(&self, scene: &Scene, typed: &str, program: &Program<'_>, run: &Run, out: &mut Output) -> Done {
+        let explanation = if self.is_explained() { program.explain(run) } else { Vec::new() };
+        if !self.args.json {
+            show::working(out, &explanation, self.args.explain)?;
+        }
+        let value = match &run.outcome {
+            Outcome::Done(value) => value,
+            Outcome::Failed(fault) => return Err(Failure::of(&scene.book, typed, std::slice::from_ref(fault))),
+            Outcome::Asks(question) => return Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
+        };
+        let world = if run.changes.is_empty() {
+            Cow::Borrowed(&*scene.world)
+        } else {
+            Cow::Owned(scene.world.after(&run.changes))
+        };
+        if self.args.json {
+            let value = scene.book.to_json(value, &world);
+            return out.json(&Rolled { value, dice: &run.dice, said: &run.said, assumed: &run.assumed, explanation });
+        }
+        if run.is_approximate && self.is_explained() {
+            out.styled(output::DIM, "  The figure leaves out an endless tail of very unlikely rolls.")?;
+        }
+        let speaks_for_itself = *value == Value::None && !run.said.is_empty();
+        if speaks_for_itself || (self.args.count == 1 && !self.args.quiet) {
+            show::said(out, &run.said)?;
+        }
+        match self.args.count {
+            _ if speaks_for_itself => Ok(()),
+            1 => show::result(out, &scene.book, &world, value),
+            _ => out.line(show::in_a_line(value, &world)),
+        }
+    }
+}

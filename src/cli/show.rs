@@ -1,0 +1,68 @@
+//! A run's working and result, as a person reads them.
+
+use houserule::rules::names::as_words;
+use houserule::rules::{Line, Rulebook, Said, SheetId, Value, World};
+
+use super::failure::Done;
+use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
+
+/// About a screenful.
+const LINES_SHOWN: usize = 30;
+
+/// Unless `is_whole`, the deepest steps of a long explanation are left out.
+pub fn working(out: &mut Output, lines: &[Line], is_whole: bool) -> Done {
+    let mut depths: Vec<u16> = lines.iter().map(|line| line.depth).collect();
+    depths.sort_unstable();
+    let too_deep = depths.get(LINES_SHOWN).filter(|_| !is_whole).map_or(u16::MAX, |depth| (*depth).max(depths[0] + 1));
+    let most = if is_whole { usize::MAX } else { LINES_SHOWN };
+    let mut shown = 0;
+    for line in lines.iter().filter(|line| line.depth < too_deep).take(most) {
+        let text = if is_whole { line.text.clone() } else { shortened(&line.text, 400) };
+        out.piece(PLAIN, &format!("{}{text}", "  ".repeat(usize::from(line.depth) + 1)))?;
+        out.styled(DIM, line.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default())?;
+        shown += 1;
+    }
+    if shown < lines.len() {
+        out.styled(DIM, format!("  … and {}, which --explain shows", counted(lines.len() - shown, "more step")))?;
+    }
+    Ok(())
+}
+
+pub fn said(out: &mut Output, said: &[Said]) -> Done {
+    said.iter().try_for_each(|said| {
+        out.line(if said.secret { format!("(secret) {}", said.text) } else { said.text.to_string() })
+    })
+}
+
+pub fn in_a_line(value: &Value, world: &World) -> String {
+    value.show(&|id| world.name_of(id))
+}
+
+/// A sheet, or a record of several fields, takes a line for each field.
+pub fn result(out: &mut Output, book: &Rulebook, world: &World, value: &Value) -> Done {
+    match value {
+        Value::Sheet(id) if world.sheets.contains_key(id) => sheet(out, book, world, *id),
+        Value::Record(record) if record.values().len() > 1 => {
+            let row = |(name, value): (&houserule::rules::Text, _)| vec![as_words(name), in_a_line(value, world)];
+            out.columns(&[(PLAIN, false), (BOLD, false)], &record.fields().map(row).collect::<Vec<_>>())
+        }
+        _ => out.styled(BOLD, in_a_line(value, world)),
+    }
+}
+
+/// Leaves out bookkeeping and empty fields.
+pub fn sheet(out: &mut Output, book: &Rulebook, world: &World, id: SheetId) -> Done {
+    out.styled(BOLD, world.name_of(id))?;
+    let fields = book.view(world, id).into_iter().filter(|view| !view.field.is_helper && view.field.name != "name");
+    let rows = fields.filter_map(|view| {
+        let text = match &view.value {
+            Ok(Value::Blank(_)) => "not set".into(),
+            Ok(Value::None) => return None,
+            Ok(Value::List(items)) if items.is_empty() => return None,
+            Ok(value) => in_a_line(value, world),
+            Err(fault) => fault.message.clone(),
+        };
+        (!text.is_empty()).then(|| vec![format!("  {}", as_words(&view.field.name)), text])
+    });
+    out.columns(&[(DIM, false), (PLAIN, false)], &rows.collect::<Vec<_>>())
+}
