@@ -1,0 +1,4 @@
+//! The real binary, used as a referee would use it.
+
+mod harness;
+mod usage;
