@@ -1,6 +1,6 @@
 //! How much one operation may do. Work is counted in multiply-adds of machine words, so that no answer depends on a clock.
 
-use dashu_int::ops::EstimatedLog2;
+use dashu_int::ops::BitTest;
 use dashu_int::{UBig, Word};
 
 /// About ten seconds.
@@ -54,9 +54,20 @@ pub(crate) fn with_table(work: f64, rows: f64, width: f64) -> f64 {
     allow_table(rows, width).map_or(f64::INFINITY, |()| work)
 }
 
-/// No less than the number's base-2 logarithm.
+/// The number's base-2 logarithm, or a hair more. Found by squaring, which is quicker than loading the system's maths library.
 pub(crate) fn bits(number: &UBig) -> f64 {
-    f64::from(number.log2_bounds().1).max(0.0)
+    const PLACES: i32 = 20;
+    let Some(whole) = number.bit_len().checked_sub(1) else { return 0.0 };
+    let base = Word::MAX as f64 + 1.0;
+    let leading = number.as_words().iter().rev().take(2).rev().fold(0.0, |lower, &word| lower / base + word as f64);
+    let mut rest = leading / ((1 as Word) << (whole % Word::BITS as usize)) as f64;
+    let mut fraction = 0;
+    for _ in 0..PLACES {
+        rest *= rest;
+        fraction = 2 * fraction + i32::from(rest >= 2.0);
+        rest /= if rest >= 2.0 { 2.0 } else { 1.0 };
+    }
+    whole as f64 + f64::from(fraction + 2) / f64::from(1 << PLACES)
 }
 
 /// The words that hold a number of so many bits.
@@ -68,4 +79,19 @@ pub(crate) fn width(bits: f64) -> f64 {
 pub(crate) fn product_work(left: f64, right: f64) -> f64 {
     let shorter = left.min(right);
     left.max(right) * shorter.min(7.0 * shorter.sqrt()).min(1200.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_are_never_too_few() {
+        for (base, power) in
+            [1u64, 2, 3, 6, 20, u64::MAX].into_iter().flat_map(|base| (0..200).map(move |power| (base, power)))
+        {
+            let spare = bits(&UBig::from(base).pow(power)) - power as f64 * (base as f64).log2();
+            assert!((0.0..1e-5).contains(&spare), "{base}^{power}");
+        }
+    }
 }

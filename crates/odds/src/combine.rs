@@ -92,6 +92,7 @@ pub(crate) fn pair_work(left: &Dist, right: &Dist, span: u64) -> f64 {
 }
 
 /// `join` must not depend on the order of its operands, must only rise or only fall as one of them rises, and must stay within the bounds.
+#[inline(never)]
 pub(crate) fn every_pair(
     left: &Dist,
     right: &Dist,
@@ -163,6 +164,7 @@ fn divide(dividend: i64, divisor: i64, upward: bool) -> (i128, i64) {
 }
 
 /// For one divisor, neighbouring dividends share a quotient, so their weights are taken together.
+#[inline(never)]
 fn quotient(dividends: &Dist, divisors: &Dist, upward: bool) -> Result<Dist, TooBig> {
     budget::require(!divisors.contains(0))?;
     let ends = dividends.ends().map(|end| end as i64);
@@ -199,6 +201,7 @@ fn quotient(dividends: &Dist, divisors: &Dist, upward: bool) -> Result<Dist, Too
 }
 
 /// Each outcome wins against the weight of those that it beats. The left wins ties.
+#[inline(never)]
 fn extreme(left: &Dist, right: &Dist, is_max: bool) -> Result<Dist, TooBig> {
     let count = left.outcomes.len() + right.outcomes.len();
     budget::allow_work(count as f64 * (left.weights.width * right.weights.width) as f64)?;

@@ -4,6 +4,7 @@ mod budget;
 mod chain;
 mod combine;
 mod dist;
+mod everyday;
 mod keep;
 mod limbs;
 mod rows;

@@ -14,9 +14,9 @@ use dashu_int::{UBig, Word};
 
 use crate::budget::{self, TooBig};
 use crate::dist::{Dist, Grid, Total, gcd, narrow};
-use crate::limbs;
 use crate::rows::Rows;
 use crate::sum::with_reduced;
+use crate::{everyday, limbs};
 
 #[derive(Clone, Copy, Debug)]
 enum Method {
@@ -50,6 +50,9 @@ impl Dist {
     pub fn sum_of_kept(parts: &[(u32, &Dist)], drop_lowest: u32, drop_highest: u32) -> Result<Dist, TooBig> {
         if drop_lowest == 0 && drop_highest == 0 {
             return Dist::sum_of(parts);
+        }
+        if let Some(dist) = everyday::sum_of_kept(parts, drop_lowest, drop_highest) {
+            return Ok(dist);
         }
         with_reduced(parts, |parts| solve(parts, drop_lowest, drop_highest, |pool| budget::cheapest(&pool.methods())))
     }

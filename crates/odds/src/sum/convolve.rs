@@ -6,6 +6,7 @@ use super::Shape;
 use crate::budget::{self, TooBig};
 use crate::combine::{every_pair, pair_work};
 use crate::dist::{Dist, Total};
+use crate::everyday;
 use crate::rows::Rows;
 use crate::series::Kernel;
 
@@ -23,11 +24,14 @@ pub(crate) fn convolve(left: &Dist, right: &Dist) -> Result<Dist, TooBig> {
     match (left.as_constant(), right.as_constant()) {
         (Some(offset), _) => right.linear(1, offset),
         (_, Some(offset)) => left.linear(1, offset),
-        _ => {
-            let sum = Sum::new(left, right)?;
-            sum.by(budget::cheapest(&sum.methods())?)
-        }
+        _ => everyday::sum(&[(1, left), (1, right)]).map_or_else(|| by_cheapest(left, right), Ok),
     }
+}
+
+#[inline(never)]
+fn by_cheapest(left: &Dist, right: &Dist) -> Result<Dist, TooBig> {
+    let sum = Sum::new(left, right)?;
+    sum.by(budget::cheapest(&sum.methods())?)
 }
 
 struct Sum<'a> {

@@ -10,6 +10,7 @@ use recurrence::Recurrence;
 
 use crate::budget::{self, TooBig};
 use crate::dist::{Dist, Grid, Total, gcd, narrow};
+use crate::everyday;
 
 /// Up to this many copies of a roll are added one by one.
 const FEW: u32 = 3;
@@ -17,27 +18,31 @@ const FEW: u32 = 3;
 impl Dist {
     /// The total of `count` independent copies of each part.
     pub fn sum_of(parts: &[(u32, &Dist)]) -> Result<Dist, TooBig> {
-        with_reduced(parts, |parts| {
-            let (mut many, mut few): (Vec<_>, Vec<_>) = parts.iter().partition(|(count, _)| *count > FEW);
-            let mut total = None;
-            if !many.is_empty() {
-                let shape = Shape::of(&many)?;
-                let doubling_work = doubling_work(&many, &shape);
-                match Recurrence::new(&many, &shape).filter(|recurrence| recurrence.work() <= doubling_work) {
-                    Some(recurrence) => total = Some(Cow::Owned(recurrence.run(Total::of(&many))?)),
-                    None => few.append(&mut many),
-                }
-                budget::allow_work(if total.is_some() { 0.0 } else { doubling_work })?;
-            }
-            for (count, part) in few {
-                total = Some(add_copies(total, count, part)?);
-            }
-            Ok(total.map_or_else(|| Dist::constant(0), Cow::into_owned))
-        })
+        everyday::sum(parts).map_or_else(|| with_reduced(parts, solve), Ok)
     }
 }
 
+#[inline(never)]
+fn solve(parts: &[(u32, &Dist)]) -> Result<Dist, TooBig> {
+    let (mut many, mut few): (Vec<_>, Vec<_>) = parts.iter().partition(|(count, _)| *count > FEW);
+    let mut total = None;
+    if !many.is_empty() {
+        let shape = Shape::of(&many)?;
+        let doubling_work = doubling_work(&many, &shape);
+        match Recurrence::new(&many, &shape).filter(|recurrence| recurrence.work() <= doubling_work) {
+            Some(recurrence) => total = Some(Cow::Owned(recurrence.run(Total::of(&many))?)),
+            None => few.append(&mut many),
+        }
+        budget::allow_work(if total.is_some() { 0.0 } else { doubling_work })?;
+    }
+    for (count, part) in few {
+        total = Some(add_copies(total, count, part)?);
+    }
+    Ok(total.map_or_else(|| Dist::constant(0), Cow::into_owned))
+}
+
 /// Hands on the parts that are rolled at all, in lowest terms, since any common factor would be raised to a power.
+#[inline(never)]
 pub(crate) fn with_reduced(
     parts: &[(u32, &Dist)],
     solve: impl FnOnce(&[(u32, &Dist)]) -> Result<Dist, TooBig>,
@@ -117,6 +122,7 @@ mod tests {
             let parts = twins::borrowed(&parts);
             let expected = Slow::sum(&parts);
             expected.check(&Dist::sum_of(&parts).unwrap());
+            expected.check(&solve(&parts).unwrap());
             let doubled = parts.iter().try_fold(None, |total, &(count, part)| add_copies(total, count, part).map(Some));
             expected.check(&doubled.unwrap().unwrap());
             if let Some(recurrence) = Recurrence::new(&parts, &Shape::of(&parts).unwrap()) {

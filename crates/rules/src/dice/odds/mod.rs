@@ -34,14 +34,19 @@ struct Solved {
 impl Term {
     /// An endless tail is cut where less than `10^-tail_digits` remains.
     pub fn odds(&self, tail_digits: u32) -> Result<TermOdds, TooBig> {
-        let whole = |dist| TermOdds { dist, mean: None, tail_at_least: None };
         if self.count == 0 {
             return Ok(whole(Dist::constant(0)));
         }
         let fresh = self.die.odds()?;
-        if self.modifiers.is_empty() {
-            return Ok(whole(if self.count == 1 { fresh } else { Dist::sum_of(&[(self.count, &fresh)])? }));
+        match dropped(self.count, &self.modifiers) {
+            ((0, 0), []) if self.count == 1 => Ok(whole(fresh)),
+            ((low, high), []) => Dist::sum_of_kept(&[(self.count, &fresh)], low, high).map(whole),
+            _ => self.modified_odds(fresh, tail_digits),
         }
+    }
+
+    #[inline(never)]
+    fn modified_odds(&self, fresh: Dist, tail_digits: u32) -> Result<TermOdds, TooBig> {
         let log_cut = -f64::from(tail_digits + 1 + self.count.ilog10()) * std::f64::consts::LN_10 - 1.0;
         let mut solver = Solver { die: self.die, fresh, log_cut, least_gain: None, budget: Budget::default() };
         loop {
@@ -102,6 +107,19 @@ impl Die {
             _ => Dist::uniform(self.lowest(), self.highest()),
         }
     }
+}
+
+fn whole(dist: Dist) -> TermOdds {
+    TermOdds { dist, mean: None, tail_at_least: None }
+}
+
+/// How many of the lowest and of the highest dice the first modifiers drop, and the modifiers after those.
+fn dropped(count: u32, mut modifiers: &[Modifier]) -> ((u32, u32), &[Modifier]) {
+    let (mut low, mut high) = (0, 0);
+    while let Some(more) = modifiers.first().and_then(|modifier| modifier.drops(count - low - high)) {
+        (low, high, modifiers) = (low + more.0, high + more.1, &modifiers[1..]);
+    }
+    ((low, high), modifiers)
 }
 
 /// The outcomes that meet a test, with their chances as they were.

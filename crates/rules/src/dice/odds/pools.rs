@@ -7,7 +7,7 @@ use dashu_ratio::RBig;
 use houserule_odds::{Dist, TooBig};
 
 use super::worth::{Run, STEP_WORK, WORD_WORK};
-use super::{Group, Solved, Solver, given, mapped, mass, part, ratio};
+use super::{Group, Solved, Solver, dropped, given, mapped, mass, part, ratio};
 use crate::dice::{Explosion, Modifier};
 use crate::value::Comparison;
 
@@ -67,12 +67,7 @@ impl Solver {
     }
 
     fn keep(&mut self, mut groups: Vec<Group>, modifiers: &[Modifier]) -> Result<Solved, TooBig> {
-        let (keeps, rest) = modifiers.split_at(modifiers.iter().take_while(|modifier| is_keep(modifier)).count());
-        let count = dice_in(&groups);
-        let (mut low, mut high) = keeps.iter().fold((0, 0), |(low, high), keep| {
-            let more = keep.drops(count - low - high).unwrap_or_default();
-            (low + more.0, high + more.1)
-        });
+        let ((mut low, mut high), rest) = dropped(dice_in(&groups), modifiers);
         let mut change =
             |change: &dyn Fn(i64) -> i64| groups.iter_mut().for_each(|(_, die)| *die = mapped(die, change));
         match *rest {
