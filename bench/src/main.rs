@@ -1,0 +1,52 @@
+//! Measures one side on one case, in a process of its own, and prints the result as JSON. `bench/run` drives it.
+
+mod fingerprint;
+mod ours;
+mod peers;
+
+use std::error::Error;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+const USAGE: &str = "usage: houserule-bench (odds BOOK | xdy | simulate TRIALS BOOK | tyche-simulate TRIALS | roll ROLLS BOOK | tyche-roll ROLLS) EXPR";
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["odds", book, text] => ours::odds(book, text)?,
+        ["xdy", text] => peers::xdy_odds(text)?,
+        ["simulate", trials, book, text] => ours::simulate(book, text, trials.parse()?)?,
+        ["tyche-simulate", trials, text] => peers::tyche_simulate(text, trials.parse()?)?,
+        ["roll", rolls, book, text] => ours::roll(book, text, rolls.parse()?)?,
+        ["tyche-roll", rolls, text] => peers::tyche_roll(text, rolls.parse()?)?,
+        _ => return Err(USAGE.into()),
+    };
+    result["mebibytes"] = json!(peak_mebibytes());
+    println!("{result}");
+    Ok(())
+}
+
+/// The result, and the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+/// Times so many rolls, with enough about their totals to compare two sides.
+fn time_rolls(count: u64, mut roll: impl FnMut() -> Outcome<i64>) -> Outcome<Value> {
+    let add = |(sum, squares): (i64, i64), total: i64| (sum + total, squares + total * total);
+    let (sums, seconds) = timed(|| (0..count).try_fold((0, 0), |sums, _| roll().map(|total| add(sums, total))));
+    let (sum, squares) = sums?;
+    let mean = sum as f64 / count as f64;
+    Ok(json!({"seconds": seconds, "mean": mean, "deviation": (squares as f64 / count as f64 - mean * mean).sqrt()}))
+}
+
+/// `None` where the system is not Linux.
+fn peak_mebibytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kibibytes.parse::<f64>().ok()? / 1024.0)
+}
