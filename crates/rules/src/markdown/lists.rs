@@ -28,16 +28,41 @@ pub fn list(source: Source<'_>, items: &[Range<usize>], is_numbered: bool) -> Op
     })
 }
 
-/// Runs of lines that each start with a key, such as `1-2: Rats`. Markdown sees only paragraphs in them.
+/// Runs of lines that each start with a key, such as `1-2: Rats`. Markdown sees paragraphs in them, or lists with holes.
 pub fn numbered_lines(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     let starts_with_number =
-        |line: &&str| line.trim_start_matches(['*', '_', '(']).starts_with(|first: char| first.is_ascii_digit());
-    let lines: Vec<&str> = lines::of(&source.text[bytes]).map(lines::content).filter(|line| !line.is_empty()).collect();
-    let grid = |run: &[&str]| {
-        let cells: Vec<Cell> = run.iter().map(|line| source.cell(line.trim_end_matches('\\'))).collect();
-        Some(Grid::new(cells[0].span.to(cells[cells.len() - 1].span), Origin::KeyedList, None, keyed(&cells)?))
+        |line: &str| line.trim_start_matches(['*', '_', '(']).starts_with(|first: char| first.is_ascii_digit());
+    let mut grids = Vec::new();
+    // Each entry, with the lines that it wraps onto.
+    let mut entries: Vec<Vec<&str>> = Vec::new();
+    let mut is_open = false;
+    for line in lines::of(&source.text[bytes]).map(lines::content) {
+        match entries.last_mut() {
+            _ if line.is_empty() => is_open = false,
+            _ if starts_with_number(line) => {
+                entries.push(vec![line]);
+                is_open = true;
+            }
+            Some(entry) if is_open => entry.push(line),
+            _ => grids.extend(run_of_entries(source, &std::mem::take(&mut entries))),
+        }
+    }
+    grids.extend(run_of_entries(source, &entries));
+    grids
+}
+
+fn run_of_entries(source: Source<'_>, entries: &[Vec<&str>]) -> Option<Grid> {
+    let [first, .., last] = entries else { return None };
+    let span_of = |first: &[&str], last: &[&str]| source.span_of(first[0]).to(source.span_of(last[last.len() - 1]));
+    let cell = |entry: &Vec<&str>| {
+        let words = entry.iter().map(|line| line.trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
+        inline::read(
+            lines::split_block_id(&words).map_or(&*words, |(words, _)| words.trim_end()),
+            span_of(entry, entry),
+        )
     };
-    lines.split(|line| !starts_with_number(line)).filter(|run| run.len() > 1).filter_map(grid).collect()
+    let cells: Vec<Cell> = entries.iter().map(cell).collect();
+    Some(Grid::new(span_of(first, last), Origin::KeyedList, None, keyed(&cells)?))
 }
 
 /// An item's marker and its words.

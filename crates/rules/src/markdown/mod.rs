@@ -139,3 +139,6 @@ impl Source<'_> {
         inline::read(slice, self.span_of(slice))
     }
 }
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -23,7 +23,10 @@ pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
         if start < html_end {
             continue;
         }
-        if line.contains('|') && !line.starts_with("<table") {
+        // Pandoc rules its rows off with `+---+`.
+        if (line.contains('|') && !line.starts_with("<table"))
+            || (line.starts_with("+-") || line.starts_with("+=") || line.starts_with("+:")) && is_rule(line)
+        {
             run.push(line);
             continue;
         }
@@ -48,20 +51,22 @@ fn is_rule(line: &str) -> bool {
 
 /// The table in a run of lines that all hold a pipe.
 fn table(source: Source<'_>, run: &[&str]) -> Option<Grid> {
-    let rule = run.iter().position(|line| is_rule(line));
+    // A rule may also stand above the header.
+    let is_boxed = run.len() > 2 && is_rule(run[0]) && is_rule(run[2]) && !is_rule(run[1]);
+    let rule = if is_boxed { Some(2) } else { run.iter().position(|line| is_rule(line)) };
     let (header, body) = match rule {
         Some(0) => (None, &run[1..]),
         Some(rule) => (Some(run[rule - 1]), &run[rule + 1..]),
         None if run.len() > 1 => (None, run),
         None => return None,
     };
-    let start = run[rule.unwrap_or(0).saturating_sub(1)];
+    let start = run[if is_boxed { 0 } else { rule.unwrap_or(0).saturating_sub(1) }];
     // A row of single dashes holds nothing, and is no rule.
-    let body = body.iter().filter(|line| !(line.contains("--") && is_rule(line)));
+    let body = body.iter().filter(|line| !((line.contains("--") || line.contains("==")) && is_rule(line)));
     let mut header = header.map(|line| cells(source, line, 0));
     let rows: Vec<Vec<Cell>> = body.map(|line| cells(source, line, header.as_ref().map_or(0, Vec::len))).collect();
     if let (Some(header), Some(rule)) = (&mut header, rule) {
-        let width = run[rule].split('|').filter(|part| !part.trim().is_empty()).count().min(MOST_COLUMNS);
+        let width = run[rule].split(['|', '+']).filter(|part| !part.trim().is_empty()).count().min(MOST_COLUMNS);
         header.resize(width.max(header.len()), Cell::plain("", source.span_of(start)));
     }
     let is_table = rule.is_some()

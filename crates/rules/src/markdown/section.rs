@@ -39,7 +39,7 @@ pub fn read(
     let reader = Reader { source, heading, parents: &parents, body: body.clone(), has_rules, wants_named_die };
     let mut tables = reader.tables(grids, &parts);
     let title = heading::title(&heading.words, tables.iter().any(|found| !matches!(found.table.draw, Draw::Lookup)));
-    entitle(&mut tables, &title, heading.role);
+    entitle(&mut tables, &title, heading);
     parts.extend(tables.into_iter().map(|Found { table, block_id, .. }| Part {
         span: table.span,
         kind: PartKind::Table { table: Arc::new(table), block_id },
@@ -67,7 +67,17 @@ fn grids(source: Source<'_>, body: Range<usize>, blocks: &[Block]) -> Vec<Grid> 
     let mut grids: Vec<Grid> = between(&body, &solid).flat_map(|prose| pipes::tables(source, prose)).collect();
     solid.extend(grids.iter().map(|grid| grid.span.bytes()));
     solid.sort_by_key(|bytes| bytes.start);
-    let mut taken = solid.clone();
+    // `2-3.` is no list marker, so numbered lines with a range among them beat the lists that Markdown makes of the rest.
+    let mut lists: Vec<&Range<usize>> =
+        blocks.iter().filter(|block| matches!(block.kind, BlockKind::List { .. })).map(|block| &block.bytes).collect();
+    lists.dedup_by(|inner, outer| inner.start < outer.end);
+    let is_listed = |grid: &Grid| {
+        let next = lists.get(lists.partition_point(|list| list.end <= grid.span.start as usize));
+        next.is_some_and(|list| list.start < grid.span.end as usize)
+    };
+    let has_range = |grid: &Grid| grid.column(0).any(|key| key.text.parse::<u32>().is_err());
+    let lines = between(&body, &solid).flat_map(|prose| lists::numbered_lines(source, prose));
+    let lines: Vec<Grid> = lines.filter(|grid| has_range(grid) || !is_listed(grid)).collect();
     let mut enclosing: Vec<usize> = Vec::new();
     for block in blocks {
         let BlockKind::List { is_numbered, items } = &block.kind else { continue };
@@ -76,14 +86,14 @@ fn grids(source: Source<'_>, body: Range<usize>, blocks: &[Block]) -> Vec<Grid> 
         // Markdown runs an item on into a table that follows it closely.
         let next_solid = solid.get(solid.partition_point(|bytes| bytes.end <= block.bytes.start));
         let end = next_solid.map_or(body.end, |bytes| bytes.start.min(body.end));
-        if enclosing.len() <= DEEPEST_LIST && items.last().is_some_and(|last| last.start < end) {
+        let next_lines = lines.get(lines.partition_point(|grid| grid.span.end as usize <= block.bytes.start));
+        let is_read = next_lines.is_some_and(|grid| grid.span.start as usize <= block.bytes.start + 1);
+        if !is_read && enclosing.len() <= DEEPEST_LIST && items.last().is_some_and(|last| last.start < end) {
             let items: Vec<_> = items.iter().map(|item| item.start..item.end.min(end)).collect();
             grids.extend(lists::list(source, &items, *is_numbered));
         }
-        taken.push(block.bytes.clone());
     }
-    taken.sort_by_key(|bytes| bytes.start);
-    grids.extend(between(&body, &taken).flat_map(|prose| lists::numbered_lines(source, prose)));
+    grids.extend(lines);
     grids.sort_by_key(|grid| grid.span.start);
     grids
 }
@@ -126,16 +136,19 @@ impl Reader<'_> {
                 .map(|grid| Found { table: table(grid), caption: None, label: None, block_id: None })
                 .collect();
         }
+        // Where the last block of code before a grid ends.
+        let code_before = |grid: &Grid| {
+            code[..code.partition_point(|part| part.span.end <= grid.span.start)]
+                .last()
+                .map_or(0, |part| part.span.end as usize)
+        };
         let mut whole: Vec<Grid> = Vec::new();
         for grid in grids
             .into_iter()
             .flat_map(|grid| if grid.origin == Origin::Table { read::untangle(grid) } else { vec![grid] })
         {
             match whole.last_mut() {
-                Some(last)
-                    if read::continues(last, &grid)
-                        && !code.iter().any(|part| (last.span.end..grid.span.start).contains(&part.span.start)) =>
-                {
+                Some(last) if read::continues(last, &grid) && code_before(&grid) <= last.span.end as usize => {
                     last.span = last.span.to(grid.span);
                     last.rows.extend(grid.rows);
                     last.faults.extend(grid.faults);
@@ -152,9 +165,7 @@ impl Reader<'_> {
                 continue;
             }
             lead_from = last.filter(|last| last.end <= grid.span.start).map_or(lead_from, |last| last.end as usize);
-            let after_code = code[..code.partition_point(|part| part.span.end <= grid.span.start)]
-                .last()
-                .map_or(0, |part| part.span.end as usize);
+            let after_code = code_before(&grid);
             let from =
                 self.source.text.ceil_char_boundary(lead_from.max(after_code).max(start.saturating_sub(LONGEST_LEAD)));
             found.extend(self.table(grid, &self.source.text[from.min(start)..start]));
@@ -212,8 +223,11 @@ impl Reader<'_> {
     /// A short line just above a table that is bold, starts `Table:` or names a die.
     fn caption(&self, lead: &str) -> Option<Text> {
         const LONGEST: usize = 80;
-        let line =
-            lead.rsplit('\n').map(lines::content).find(|line| !line.is_empty()).filter(|line| line.len() <= LONGEST)?;
+        let line = lead.rsplit('\n').map(lines::content).find(|line| !line.is_empty())?;
+        // A paragraph that opens in bold is titled by those words.
+        let opening = line.strip_prefix("**").and_then(|rest| rest.find("**")).map(|end| &line[..end + 4]);
+        let line = opening.filter(|_| line.len() > LONGEST || !die::is_mentioned(line)).unwrap_or(line);
+        let line = Some(line).filter(|line| line.len() <= LONGEST)?;
         let line = line.strip_prefix("- ").or(line.strip_prefix("* ")).unwrap_or(line).trim_end_matches(':');
         let cell = self.source.cell(line);
         let words = cell.text.trim_end_matches(':');
@@ -226,7 +240,7 @@ impl Reader<'_> {
 const LONGEST_LEAD: usize = 1_000;
 
 /// A lone table takes its section's title. Several go by their captions, or else by what they give.
-fn entitle(tables: &mut [Found], title: &Text, role: Role) {
+fn entitle(tables: &mut [Found], title: &Text, heading: &Heading) {
     let gives = |found: &Found| match &found.table.columns[..] {
         [_, only] if found.table.is_random() && !only.heading.is_empty() && !only.name.starts_with("result") => {
             Some(only.heading.clone())
@@ -235,11 +249,14 @@ fn entitle(tables: &mut [Found], title: &Text, role: Role) {
     };
     let is_alone =
         tables.iter().all(|found| found.table.span == tables[0].table.span && found.caption == tables[0].caption);
-    let first_gives = tables.first().and_then(gives);
-    for (index, found) in tables.iter_mut().enumerate() {
+    // The first keeps a real heading's title. A note of many tables and no heading has none to keep.
+    let is_heap = heading.level == 0 && tables.len() > 2;
+    let first_gives =
+        tables.first().and_then(gives).filter(|first| !is_heap || gives(&tables[1]).as_ref() == Some(first));
+    for found in tables {
         let own = found.caption.as_ref().map(|caption| heading::title(caption, true));
-        let own = own.or_else(|| gives(found).filter(|gives| index > 0 && Some(gives) != first_gives.as_ref()));
-        let own = own.filter(|_| !is_alone && role == Role::Define).unwrap_or_else(|| title.clone());
+        let own = own.or_else(|| gives(found).filter(|gives| Some(gives) != first_gives.as_ref()));
+        let own = own.filter(|_| !is_alone && heading.role == Role::Define).unwrap_or_else(|| title.clone());
         found.table.title = found.label.as_ref().map_or(own.clone(), |label| format!("{own} {label}").into());
     }
 }

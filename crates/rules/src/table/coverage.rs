@@ -9,6 +9,10 @@ use crate::names::listed;
 impl Table {
     /// Gaps, overlaps and rows that the die cannot reach.
     pub fn coverage_faults(&self) -> Vec<Diagnostic> {
+        [self.key_faults(), super::dates::among_numbers(self)].concat()
+    }
+
+    fn key_faults(&self) -> Vec<Diagnostic> {
         let mut runs: Vec<(Run, &Row)> =
             self.rows.iter().flat_map(|row| row.key.runs().map(move |run| (run, row))).collect();
         runs.sort_by_key(|(run, _)| run.0);

@@ -1,9 +1,10 @@
 //! Whether a table is rolled, and with which die.
 
 use super::die::{self, Run};
-use super::grid::{Grid, Origin};
+use super::grid::{Grid, Origin, is_percentile};
 use super::{Draw, Key, range_as_dice};
 use crate::diagnostic::Diagnostic;
+use crate::dice::{Die, Modifier};
 use crate::formula::Formula;
 use crate::value::Value;
 
@@ -34,11 +35,32 @@ pub enum KeyHeading {
     Other,
 }
 
-const ROLL_WORDS: [&str; 9] = ["roll", "rolls", "rolled", "die", "dice", "d", "dx", "dn", "percentile"];
-const NEUTRAL_WORDS: [&str; 13] =
-    ["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry"];
-const MEASURE_WORDS: [&str; 12] =
-    ["level", "levels", "lvl", "score", "hd", "hit", "ac", "xp", "rank", "tier", "cr", "damage"];
+const ROLL_WORDS: &[&str] = &[
+    "roll",
+    "rolls",
+    "rolled",
+    "throw",
+    "die",
+    "dice",
+    "d",
+    "dx",
+    "dn",
+    "percentile",
+    "wurf",
+    "würfel",
+    "dé",
+    "dés",
+    "jet",
+    "dado",
+    "dados",
+    "tirada",
+    "tiro",
+    "rzut",
+];
+const NEUTRAL_WORDS: &[&str] =
+    &["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry"];
+const MEASURE_WORDS: &[&str] =
+    &["level", "levels", "lvl", "score", "hd", "hit", "ac", "xp", "rank", "tier", "cr", "damage"];
 
 pub fn key_heading(heading: &str) -> KeyHeading {
     if let Some(formula) = die::is_mentioned(heading).then(|| whole_or_first(heading)).flatten() {
@@ -49,15 +71,36 @@ pub fn key_heading(heading: &str) -> KeyHeading {
         lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
     match words[..] {
-        _ if has(&MEASURE_WORDS) => KeyHeading::Measure,
+        ["die" | "dice" | "roll", "score"] => KeyHeading::Roll,
+        [_, "roll"] if !has(&["level"]) => KeyHeading::Roll,
+        _ if has(MEASURE_WORDS) => KeyHeading::Measure,
+        [word] if let Some(formula) = foreign_die(word) => KeyHeading::Die(formula),
+        // Two dice run together, as in `d6d8`.
+        [word]
+            if word.starts_with('d')
+                && word.matches('d').count() == 2
+                && die::is_mentioned(word)
+                && die::is_mentioned(&word[1..]) =>
+        {
+            KeyHeading::Roll
+        }
         ["chance"] | ["chance", "of", "each"] => KeyHeading::Chance,
         [] if heading.contains(['%', '🎲']) => KeyHeading::Roll,
-        [_] | [_, _] if has(&ROLL_WORDS) => KeyHeading::Roll,
+        [_] | [_, _] if has(ROLL_WORDS) => KeyHeading::Roll,
         _ if has(&["roll"]) => KeyHeading::Roll,
         [] => KeyHeading::Neutral,
-        [_] if has(&NEUTRAL_WORDS) => KeyHeading::Neutral,
+        [_] if has(NEUTRAL_WORDS) => KeyHeading::Neutral,
         _ => KeyHeading::Other,
     }
+}
+
+/// `2W6` in German, `k20` in Polish, `T8` in Swedish, and `2D` where every die has six sides.
+fn foreign_die(word: &str) -> Option<Formula> {
+    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'd'])?;
+    let sides = if word.ends_with('d') && !count.is_empty() { "6" } else { sides };
+    let is_die = ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides)
+        && count.bytes().all(|byte| byte.is_ascii_digit());
+    is_die.then(|| Formula::parse(&format!("{count}d{sides}")).ok())?
 }
 
 /// Whether a column's heading names a die, or says `Roll`.
@@ -95,11 +138,16 @@ pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> (Draw, &'stati
     let named = match heading {
         KeyHeading::Die(formula) => return (Draw::Die(as_keys_show(formula, &covered)), ""),
         KeyHeading::Measure => return (Draw::Lookup, ""),
-        _ => named_nearby(grid, &covered, setting, matches!(heading, KeyHeading::Other)),
+        _ => named_nearby(grid, keys, &covered, setting, matches!(heading, KeyHeading::Other)),
     };
     let is_looked_up = setting.lead.to_lowercase().contains("look up") && !matches!(heading, KeyHeading::Roll);
     match named {
         Some(found) => found,
+        None if is_percentile(grid.column(0))
+            && let Some(formula) = die::plain(100) =>
+        {
+            (Draw::Die(formula), "die from the keys")
+        }
         None if is_looked_up || matches!(heading, KeyHeading::Other) => (Draw::Lookup, ""),
         None => from_keys(grid, &covered, matches!(heading, KeyHeading::Roll)),
     }
@@ -127,15 +175,36 @@ fn by_chances(grid: &Grid, keys: &[Key]) -> (Draw, &'static str) {
     (Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "one line or each line")
 }
 
-/// Books write `2d6` over the keys of a d66, and `d66` over a plain list of 66.
+/// Books write `2d6` over the keys of a d66, `d66` over a plain list of 66, and `2d20` over twenty rows of two columns.
 fn as_keys_show(formula: Formula, covered: &[Run]) -> Formula {
-    match (formula.to_string().trim_start_matches('1'), die::extent(covered)) {
-        ("2d6", Some((11, 66))) => die::digits(2),
-        ("3d6", Some((111, 666))) => die::digits(3),
-        ("2d10", Some((0 | 1, 99 | 100))) => die::plain(100).unwrap_or(formula),
-        ("d66", Some((1, 66))) => die::plain(66).unwrap_or(formula),
-        _ => formula,
+    let (Some(term), Some(extent)) = (formula.first_term(), die::extent(covered)) else { return formula };
+    if fit(&formula, covered) == Fit::Exact && digit_dice(covered).is_none() {
+        return formula;
     }
+    // `d6d8` reads as a die dropped eight times, and means two dice.
+    let is_sum = term.count > 1
+        || matches!(term.modifiers[..], [Modifier::DropLowest(_)])
+        || matches!(&formula, Formula::Combined(_, sides) if sides.1.first_term().is_some());
+    let shown = match (term.die, term.count, extent) {
+        (Die::Sides(10), 2, (0 | 1, 99 | 100)) => die::plain(100),
+        (Die::Digits(2), 1, (1, 66)) => die::plain(66),
+        (Die::Sides(sides), _, (1, top)) if is_sum && top == i64::from(sides) => die::plain(top),
+        (Die::Sides(sides), _, (_, top)) if is_sum || top == i64::from(sides) => digit_dice(covered),
+        _ => None,
+    };
+    shown.unwrap_or(formula)
+}
+
+/// The dice that are read as digits to give just these keys: 11–16, 21–26 and so on. A key or two may be missing.
+fn digit_dice(covered: &[Run]) -> Option<Formula> {
+    let formula = match die::extent(covered).filter(|_| covered.len() > 1)? {
+        (11, 66) => die::digits(2),
+        (111, 666) => die::digits(3),
+        (11, top @ 22..=88) => Formula::parse(&format!("d{}*10+d{}", top / 10, top % 10)).ok()?,
+        _ => return None,
+    };
+    let totals = die::totals(&formula)?;
+    (die::missing(&totals, covered).len() < 3 && die::missing(covered, &totals).is_empty()).then_some(formula)
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -158,7 +227,13 @@ fn fit(formula: &Formula, covered: &[Run]) -> Fit {
 }
 
 /// A die named in the caption, the heading, the prose or a heading further up.
-fn named_nearby(grid: &Grid, covered: &[Run], setting: Setting<'_>, only_titles: bool) -> Option<(Draw, &'static str)> {
+fn named_nearby(
+    grid: &Grid,
+    keys: &[Key],
+    covered: &[Run],
+    setting: Setting<'_>,
+    only_titles: bool,
+) -> Option<(Draw, &'static str)> {
     let dice = |text| die::mentions(text).map(|mention| as_keys_show(mention.formula, covered));
     let exact = |text| dice(text).filter(|formula| fit(formula, covered) == Fit::Exact).last();
     let found = |formula, place| (Draw::Die(formula), place);
@@ -168,7 +243,9 @@ fn named_nearby(grid: &Grid, covered: &[Run], setting: Setting<'_>, only_titles:
         return Some(found(formula, "die from the heading"));
     }
     if only_titles {
-        return None;
+        // Under a heading of the author's own, only a plain instruction to roll one die counts.
+        let told = told_to_roll(setting.lead).filter(|_| !setting.has_rules).and_then(exact);
+        return told.filter(|_| covered[0].0 == 1).map(|formula| found(formula, "die from the text"));
     }
     if let Some(formula) = exact(setting.lead) {
         return Some(found(formula, "die from the text"));
@@ -186,9 +263,11 @@ fn named_nearby(grid: &Grid, covered: &[Run], setting: Setting<'_>, only_titles:
     for (text, place) in places {
         let rolled: Vec<_> =
             die::mentions(text).filter(|mention| fit(&mention.formula, covered) == Fit::Within).collect();
-        let rolled = rolled
-            .into_iter()
-            .filter(|mention| is_modified(&text[mention.bytes.end..]) || (is_open && is_rolled(text, mention, place)));
+        let rolled = rolled.into_iter().filter(|mention| {
+            let reached = rows_reached(&mention.formula, keys);
+            let is_told = is_open && reached * 2 >= keys.len() && is_rolled(text, mention, place);
+            is_told || (reached > 1 && is_modified(&text[mention.bytes.end..]))
+        });
         let mut formulas: Vec<Formula> = rolled.map(|mention| mention.formula).collect();
         formulas.dedup();
         if formulas.len() == 1 {
@@ -199,6 +278,17 @@ fn named_nearby(grid: &Grid, covered: &[Run], setting: Setting<'_>, only_titles:
     let message = format!("The heading says {titled}, but the rows run {}.", super::Band::whole(low, high));
     let hint = format!("Correct the heading, or {}.", where_to_write(grid, "the die"));
     Some((Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "its heading and its rows disagree"))
+}
+
+fn rows_reached(formula: &Formula, keys: &[Key]) -> usize {
+    let totals = die::totals(formula).unwrap_or_default();
+    keys.iter().filter(|key| key.runs().any(|run| die::missing(&[run], &totals) != [run])).count()
+}
+
+/// The last sentence of some prose, if it says to roll.
+fn told_to_roll(lead: &str) -> Option<&str> {
+    let sentence = lead.trim_end().trim_end_matches('.').rsplit(['.', '\n']).next()?;
+    sentence.to_lowercase().contains("roll").then_some(sentence)
 }
 
 /// Whether the words after a die add something to it.
@@ -221,21 +311,16 @@ fn where_to_write(grid: &Grid, die: &str) -> String {
 /// With no die named anywhere, keys from 1 mean one die, and anything else could mean several things.
 fn from_keys(grid: &Grid, covered: &[Run], is_rolled: bool) -> (Draw, &'static str) {
     let Some((low, high)) = die::extent(covered) else { return (Draw::Lookup, "") };
-    let is_digits = |count: u8| {
-        let totals = die::totals(&die::digits(count)).unwrap_or_default();
-        die::extent(&totals) == Some((low, high)) && covered.len() > 1 && die::missing(&totals, covered).len() < 3
-    };
     let absent: i64 = die::missing(&[(low, high)], covered)
         .iter()
         .map(|gap| gap.1.saturating_sub(gap.0).saturating_add(1))
         .fold(0, i64::saturating_add);
     let is_dense = absent.saturating_mul(4) < high.saturating_sub(low);
     let formula = match (low, high) {
-        _ if is_digits(2) => Some(die::digits(2)),
-        _ if is_digits(3) => Some(die::digits(3)),
         (1, _) if is_dense => die::plain(high),
         (0, 99) if is_dense => die::plain(100),
-        _ => None,
+        (0, 9) if is_dense && (is_rolled || grid.origin != Origin::Table) => die::plain(10),
+        _ => digit_dice(covered),
     };
     if let Some(formula) = formula {
         return (Draw::Die(formula), "die from the keys");
@@ -271,12 +356,19 @@ pub fn for_unkeyed(grid: &Grid, setting: Setting<'_>) -> Option<(Formula, Vec<i6
     };
     let in_text = |text| die::mentions(text).find_map(|mention| with_faces(mention.formula));
     let is_list = grid.width() == 1;
-    let last_sentence = setting.lead.trim_end().trim_end_matches('.').rsplit(['.', '\n']).next().unwrap_or_default();
-    let says_roll = is_list && last_sentence.to_lowercase().contains("roll");
+    // Bullets under "roll 1d6:" are as often remarks as results, so the sentence must point to them.
+    let told = told_to_roll(setting.lead)
+        .filter(|sentence| is_list && (grid.origin == Origin::Table || points_to_list(sentence)));
     in_text(&grid.header[0].text)
         .or_else(|| in_text(grid.caption.as_deref()?))
         .or_else(|| in_text(setting.heading))
-        .or_else(|| says_roll.then(|| in_text(last_sentence))?)
+        .or_else(|| in_text(told?))
         .or_else(|| setting.parents.iter().take(usize::from(is_list)).find_map(|parent| in_text(parent)))
         .or_else(|| with_faces(die::plain(count as i64).filter(|_| is_list && setting.has_block_id)?))
+}
+
+fn points_to_list(sentence: &str) -> bool {
+    let ends_with_die =
+        die::mentions(sentence).last().is_some_and(|last| !sentence[last.bytes.end..].contains(char::is_alphanumeric));
+    ends_with_die || ["below", "following", "table", "list"].iter().any(|word| sentence.contains(word))
 }

@@ -120,6 +120,12 @@ pub fn are_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
     distinct_runs(cells).is_some_and(|runs| runs.windows(2).all(|pair| follows(pair[0].1, pair[1].0)))
 }
 
+/// Whether cells run from 1 to 100 and are spelt as only percentile dice are: `01–05`, `96–00`.
+pub fn is_percentile<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> bool {
+    cells.clone().any(|cell| cell.text.starts_with("01"))
+        && distinct_runs(cells).is_some_and(|runs| die::extent(&runs) == Some((1, 100)))
+}
+
 /// Whether `next` is the roll after `last`, on a plain die or on digit dice.
 pub fn follows(last: i64, next: i64) -> bool {
     next.checked_sub(1) == Some(last)

@@ -120,7 +120,8 @@ fn band(text: &str) -> Option<Band> {
         }
     }
     if let Some(rest) = text.strip_suffix('+') {
-        return end(rest.trim()).map(AT_LEAST);
+        let start = end(rest.trim()).map(AT_LEAST);
+        return start.or_else(|| Some(Band { high: Unbounded, ..range(rest)? }));
     }
     if let Some(rest) = text.strip_suffix(DASHES) {
         return end(rest.trim()).map(AT_MOST);
@@ -139,9 +140,7 @@ fn range(text: &str) -> Option<Band> {
         Some((&text[..at], high))
     })?;
     let (low, high) = (low.trim(), high.trim());
-    if let Some(open) = high.strip_suffix('+') {
-        return end(open).and(end(low)).map(AT_LEAST);
-    }
+
     let in_percent = high.ends_with('%') && !low.ends_with('%');
     let first = if in_percent { number::read(&format!("{low}%"))? } else { number::read(without_ordinal(low))? };
     let last = end(high)?;

@@ -3,6 +3,7 @@
 mod amend;
 mod cell;
 mod coverage;
+mod dates;
 pub(crate) mod die;
 mod draw;
 pub(crate) mod grid;
@@ -153,3 +154,6 @@ impl Table {
         keys
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::dates::{self, looks_like_date};
 use super::draw::{self, KeyHeading};
 pub use super::draw::{Setting, chance, without_dice};
 use super::grid::{Grid, Origin};
@@ -38,7 +39,7 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
     }
     let mut table = assemble(grid, title, keys, draw, how);
     if is_keyed {
-        report_dates(&mut table);
+        table.faults.extend(table.rows.iter().filter_map(|row| dates::fault(&row.cells[0])));
     }
     if let Draw::Die(formula) = table.draw.clone() {
         settle_rows(&mut table, &formula);
@@ -133,30 +134,6 @@ fn columns(header: &[Cell], is_random: bool) -> Vec<Column> {
         columns.insert(0, column(0));
     }
     columns
-}
-
-/// `2-Jan`, `Jan-02`, `2027-01-02`, `1/2/2027`: what spreadsheets make of `1-2`.
-fn looks_like_date(text: &str) -> bool {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    if text.len() < 5 || text.len() > 20 || !text.contains(['-', '/', '.']) {
-        return false;
-    }
-    let date = text.split([' ', 'T']).next().unwrap_or_default().to_lowercase();
-    let parts: Vec<&str> = date.split(['-', '/', '.']).collect();
-    let numbers = parts.iter().filter(|part| part.parse::<u16>().is_ok()).count();
-    let months = parts.iter().filter(|part| MONTHS.contains(part)).count();
-    numbers + months == parts.len() && matches!((numbers, months), (3, 0) | (1 | 2, 1))
-}
-
-fn report_dates(table: &mut Table) {
-    let dates = table.rows.iter().map(|row| &row.cells[0]).filter(|cell| looks_like_date(&cell.text));
-    table.faults.extend(dates.map(|cell| {
-        Diagnostic::error(
-            cell.span,
-            format!("`{}` is a date: a spreadsheet has probably turned a range into it.", cell.text),
-        )
-        .hint("Format the column as text, and type the range again, as in `1-2`.")
-    }));
 }
 
 /// Makes every row of a rolled table one that a number leads to.

@@ -1,7 +1,7 @@
 //! Every way of laying out a table, undone into a header over rows that start with their key.
 
 use super::draw::{self, KeyHeading};
-use super::grid::{Grid, are_consecutive, distinct_runs, end_of, follows, is_key, start_of};
+use super::grid::{Grid, are_consecutive, distinct_runs, end_of, follows, is_key, is_percentile, start_of};
 use super::key::same_words;
 use super::{Band, Cell, die};
 use crate::formula::Formula;
@@ -201,7 +201,7 @@ fn two_stage(grid: &Grid) -> Option<Grid> {
     };
     let sides = (sides(first)?, sides(second)?);
     if rest.is_empty()
-        || !grid.column(1).all(is_key)
+        || !grid.column(1).all(|cell| is_key(cell) || cell.is_none())
         || grid.column(1).filter(|cell| start_of(cell) == Some(1)).count() < 2
     {
         return None;
@@ -227,7 +227,12 @@ fn paired<'a>(
     header.insert(0, Cell::plain(die, grid.header[0].span));
     let mut rows = Vec::new();
     for (tens, units, cells) in pairs {
-        let (low, high) = (start_of(units)?.clamp(0, second), end_of(units)?.clamp(0, second));
+        // A dash says that the second die does not matter.
+        let (low, high) = if units.is_none() {
+            (1, second)
+        } else {
+            (start_of(units)?.clamp(0, second), end_of(units)?.clamp(0, second))
+        };
         let tens = start_of(tens)?.max(1)..=end_of(tens)?.min(first);
         let bands: Vec<String> =
             tens.map(|ten| Band::whole(ten * scale + low, ten * scale + high).to_string()).collect();
@@ -240,7 +245,7 @@ fn paired<'a>(
 fn by_die_column(grid: &Grid) -> Option<Vec<Grid>> {
     let is_rolled = |&column: &usize| {
         let Some(totals) = die::first_in(&grid.header[column].text).and_then(|formula| die::totals(&formula)) else {
-            return false;
+            return is_percentile(grid.column(column));
         };
         distinct_runs(grid.column(column)).is_some_and(|runs| die::extent(&runs) == die::extent(&totals))
     };

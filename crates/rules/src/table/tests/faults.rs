@@ -1,0 +1,57 @@
+use super::{summary, table};
+
+fn faults(lines: &str) -> Vec<String> {
+    let table = table(lines);
+    table
+        .faults
+        .iter()
+        .chain(&table.coverage_faults())
+        .map(|fault| format!("{:?}: {}", fault.severity, fault.message))
+        .collect()
+}
+
+#[test]
+fn gaps_overlaps_and_unreachable_rows_are_reported() {
+    assert_eq!(faults("d8|X / 1|a / 4-7|b"), ["Error: Swamp has no row for a roll of 2–3 or 8 on 1d8."]);
+    assert_eq!(faults("d6|X / 1-4|a / 3-6|b"), ["Error: The rows `1-4` and `3-6` of Swamp both cover 3–4."]);
+    assert_eq!(faults("2d6|X / 1|a / 2-12|b"), ["Warning: 2d6 cannot roll 1 in Swamp."]);
+    assert_eq!(faults("Score|X / 3-5|a / 7-9|b"), ["Warning: Swamp has no row for 6."]);
+}
+
+#[test]
+fn sound_tables_have_no_faults() {
+    for lines in [
+        "d6 + level|X / 1-6|a / 7|b",
+        "2d6|X / 1 or less|a / 2-12|b / 13+|c",
+        "d2*10|X / 10|a / 20|b",
+        "Level|X / 1|a / 5|b",
+        "Level|Rank|X / 1|a|x / 1|b|y",
+    ] {
+        assert_eq!(faults(lines), [""; 0], "{lines}");
+    }
+}
+
+#[test]
+fn surplus_cells_are_kept_and_short_rows_padded() {
+    let lines = "d3|X|Y / 1|a|b|c / 2|d / 3|e|f|";
+    assert_eq!(faults(lines), ["Warning: This row has 4 cells, and its header has 3."]);
+    assert_eq!(summary(&table(lines)), "1d3: 1=a,b | c; 2=d,; 3=e,f");
+}
+
+#[test]
+fn a_row_that_no_roll_leads_to_stops_only_an_incomplete_table() {
+    assert_eq!(faults("d3|X / 1|a / 2|b / l|c"), ["Error: `l` is not a roll of 1d3 in Swamp."]);
+    assert_eq!(faults("d2|X / 1|a / 2|b / ...|c"), ["Warning: `...` is not a roll, so the row is left out of Swamp."]);
+    assert_eq!(summary(&table("d2|X / 1|a /  |more / 2|b")), "1d2: 1=a more; 2=b");
+}
+
+#[test]
+fn a_range_turned_into_a_date_is_named() {
+    for date in ["2-Jan", "Jan-02", "2027-01-02", "1/2/2027", "02.01.2027"] {
+        let expected = format!("Error: `{date}` is a date: a spreadsheet has probably turned a range into it.");
+        assert_eq!(faults(&format!("d3|X / {date}|a / 3|b")), [expected.as_str()]);
+        assert_eq!(faults(&format!("Level|X / {date}|a / 3|b")), [expected.as_str()]);
+    }
+    assert_eq!(faults("Day|X / 2027-01-02|a / 2027-01-03|b"), [""; 0]);
+    assert!(faults("d2|Appearing / 1|6-Jan / 2|13-24")[0].starts_with("Warning: `6-Jan` is a date"));
+}
