@@ -73,6 +73,10 @@ impl Fault {
         self
     }
 
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.0.span
+    }
+
     pub(crate) fn cause(&self) -> &Cause {
         &self.0.cause
     }
@@ -86,6 +90,12 @@ impl Fault {
             Cause::Unsettled => Diagnostic::error(span, "This depends on a roll that has no end."),
             Cause::Question => Diagnostic::error(span, "This asks a question, and there is nobody to answer."),
         }
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(error: Diagnostic) -> Fault {
+        Fault::new(error.message).maybe_hint((!error.hints.is_empty()).then(|| error.hints.join(" "))).at(error.span)
     }
 }
 

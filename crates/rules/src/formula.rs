@@ -108,6 +108,35 @@ impl Formula {
         }
     }
 
+    /// The least and greatest totals; `None` where there is no bound, or none is known.
+    pub fn bounds(&self) -> (Option<Value>, Option<Value>) {
+        let (operator, (left, right)) = match self {
+            Formula::Number(number) => return (Some(number.clone()), Some(number.clone())),
+            Formula::Dice(term) => {
+                let (low, high) = term.bounds();
+                return (low.map(Value::Int), high.map(Value::Int));
+            }
+            Formula::Combined(operator, sides) => (*operator, &**sides),
+        };
+        let ((a_low, a_high), (b_low, b_high)) = (left.bounds(), right.bounds());
+        let at = |a: &Option<Value>, b: &Option<Value>| operator.apply(a.as_ref()?, b.as_ref()?).ok();
+        let is_positive = |low: &Option<Value>| low.as_ref().is_some_and(|low| *low > Value::Int(0));
+        match operator {
+            Arithmetic::Add | Arithmetic::Min | Arithmetic::Max => (at(&a_low, &b_low), at(&a_high, &b_high)),
+            Arithmetic::Subtract => (at(&a_low, &b_high), at(&a_high, &b_low)),
+            Arithmetic::Multiply | Arithmetic::Power if is_positive(&a_low) && is_positive(&b_low) => {
+                (at(&a_low, &b_low), at(&a_high, &b_high))
+            }
+            Arithmetic::Power | Arithmetic::Modulo => (None, None),
+            _ if operator == Arithmetic::Multiply || is_positive(&b_low) => {
+                let corners = [at(&a_low, &b_low), at(&a_low, &b_high), at(&a_high, &b_low), at(&a_high, &b_high)];
+                let corners: Vec<Value> = corners.into_iter().collect::<Option<_>>().unwrap_or_default();
+                (corners.iter().min().cloned(), corners.into_iter().max())
+            }
+            _ => (None, None),
+        }
+    }
+
     /// The total, with each term rolled by `roll` from left to right.
     pub(crate) fn evaluate(&self, roll: &mut impl FnMut(&Term) -> Result<Value, Fault>) -> Result<Value, Fault> {
         match self {

@@ -3,15 +3,19 @@
 //! It knows no game, and uses no files, clock or randomness but what it is handed.
 
 pub mod book;
+mod code;
+mod compile;
 mod diagnostic;
 pub mod dice;
 mod fault;
 mod formula;
 pub mod limits;
+mod machine;
 pub mod markdown;
 pub mod names;
 mod odds;
 mod run;
+mod simulate;
 mod solve;
 mod source;
 pub mod syntax;

@@ -1,22 +1,31 @@
 //! Compiling something to run, and running it.
-#![allow(unused_variables)]
 
+mod cache;
+mod explain;
+mod input;
 mod outcome;
+mod program;
+mod roller;
+mod trace;
+mod view;
 
 use std::sync::Arc;
 
+pub(crate) use cache::Cache;
 pub use outcome::*;
+pub(crate) use program::Body;
+pub use program::Program;
+pub use view::FieldView;
 
-use crate::book::{BookId, DefId, Field, Rulebook};
+use crate::book::{BookId, DefId, Meaning, Rulebook};
+use crate::compile::{self, Request, Start};
 use crate::diagnostic::Diagnostic;
-use crate::dice::Rng;
-use crate::odds::{Odds, OddsRequest};
-use crate::syntax::{Block, Expr};
-use crate::value::{SheetId, Text, Value};
+use crate::formula::Formula;
+use crate::names::listed;
+use crate::source::{FileId, Span};
+use crate::syntax::{self, Block, Expr, StatementKind};
+use crate::value::{Text, Value};
 use crate::world::World;
-
-#[derive(Debug, Default)]
-pub(crate) struct Cache {}
 
 /// What to run.
 #[derive(Clone, Copy, Debug)]
@@ -34,94 +43,79 @@ pub enum Goal<'a> {
     Expectation { body: &'a Block, home: BookId },
 }
 
-/// A goal with all that it can reach, compiled against one world.
-pub struct Program<'a> {
-    _book: &'a Rulebook,
-}
-
-/// A field as a sheet shows it.
-#[derive(Clone, Debug)]
-pub struct FieldView {
-    pub field: Arc<Field>,
-    /// A blank is "not set", as is a derived field that needs one.
-    pub value: Result<Value, Diagnostic>,
-    /// Declared secret, or derived from something that is.
-    pub is_secret: bool,
-}
-
 impl Rulebook {
     /// Gives every error in what the goal can reach, or those of the books themselves.
     pub fn compile<'a>(&'a self, goal: Goal<'a>, world: &'a World) -> Result<Program<'a>, Vec<Diagnostic>> {
-        todo!()
+        if self.has_errors() {
+            return Err(self.faults.iter().filter(|fault| fault.is_error()).cloned().collect());
+        }
+        let (start, bindings) = match goal {
+            Goal::Typed { text, bindings } => return self.compile_typed(text, bindings, world),
+            Goal::Code { expr, home, bindings, rolled } => (Start::Expr { expr, home, rolled }, bindings),
+            Goal::Call { name, arguments } => (Start::Call(name), arguments),
+            Goal::Table(def) => (Start::Table(def), &[][..]),
+            Goal::Expectation { body, home } => (Start::Expectation { body, home }, &[][..]),
+        };
+        self.program(Request { book: self, world, start, bindings }, world)
+    }
+
+    fn program<'a>(&'a self, request: Request<'_>, world: &'a World) -> Result<Program<'a>, Vec<Diagnostic>> {
+        let (code, warnings) = self.cache.compile(request)?;
+        let arguments = request.bindings.iter().map(|(_, value)| value.clone()).collect();
+        Ok(Program { book: self, world, typed: "", body: Body::Code { code, arguments }, warnings })
+    }
+
+    fn compile_typed<'a>(
+        &'a self,
+        text: &'a str,
+        bindings: &[(Text, Value)],
+        world: &'a World,
+    ) -> Result<Program<'a>, Vec<Diagnostic>> {
+        let mut warnings = Vec::new();
+        let parsed = syntax::parse_typed(text, &mut warnings);
+        let is_primitive = |name: &str| matches!(self.resolve(name, self.top()), Meaning::Unknown);
+        if let Ok([statement]) = parsed.as_ref().map(|block| &block.statements[..])
+            && let StatementKind::Expr(expr) = &statement.kind
+            && let Some(formula) = Formula::of_expr(expr, &is_primitive)
+        {
+            return Ok(Program {
+                book: self,
+                world,
+                typed: text,
+                body: Body::Formula(Arc::new(formula), expr.span),
+                warnings,
+            });
+        }
+        let start = match (self.table_by_heading(text.trim()), &parsed) {
+            (Meaning::Def(table), _) if bindings.iter().all(|(name, _)| name != text) => {
+                warnings.clear();
+                Start::Table(table)
+            }
+            (Meaning::Ambiguous(names), _) => {
+                let fault = Diagnostic::error(
+                    Span::new(FileId::TYPED, 0..text.len()),
+                    format!("More than one table is headed {text}."),
+                );
+                return Err(vec![
+                    fault.hint(format!("Write {}.", listed(names.iter().map(|name| format!("`{name}`")), "or"))),
+                ]);
+            }
+            (_, Ok(block)) => Start::Typed(block),
+            (Meaning::Off(why), Err(_)) => {
+                return Err(vec![
+                    Diagnostic::error(Span::NOWHERE, format!("The table {text} is switched off.")).hint(why),
+                ]);
+            }
+            (_, Err(error)) => return Err(vec![error.clone()]),
+        };
+        let mut program = self.program(Request { book: self, world, start, bindings }, world)?;
+        program.typed = text;
+        program.warnings.splice(0..0, warnings);
+        Ok(program)
     }
 
     /// Compiles every definition that is on, and gives all errors and warnings: names, arguments, columns and fields.
     pub fn compile_faults(&self) -> Vec<Diagnostic> {
-        todo!()
-    }
-
-    /// Every field of a sheet, derived ones computed. Empty if there is no such sheet, or its kind is off.
-    pub fn view(&self, world: &World, sheet: SheetId) -> Vec<FieldView> {
-        todo!()
-    }
-
-    pub fn view_field(&self, world: &World, sheet: SheetId, name: &str) -> Option<FieldView> {
-        todo!()
-    }
-
-    /// How the rules arrive at a derived field.
-    pub fn explain_field(&self, world: &World, sheet: SheetId, name: &str) -> Vec<Line> {
-        todo!()
-    }
-
-    /// A value as `--json` gives it: a sheet is an object with `id`, `kind` and a key for each field, and the sheets that it refers to go by name.
-    pub fn to_json(&self, value: &Value, world: &World) -> serde_json::Value {
-        todo!()
-    }
-
-    /// Whether a value may be kept in a field or passed to a parameter of this type.
-    pub fn fits(&self, value: &Value, kind: &crate::syntax::TypeName, world: &World) -> bool {
-        todo!()
-    }
-
-    /// What a person typed into a form or at a prompt, as a value of this type (`Any` for a blank's answer). Text stays text, and nothing is run.
-    pub fn read_input(&self, typed: &str, kind: &crate::syntax::TypeName, world: &World) -> Result<Value, String> {
-        todo!()
-    }
-
-    /// A person's answer to a question: one of its choices (by its words), or a value of the default's kind.
-    pub fn read_answer(&self, typed: &str, question: &Question, world: &World) -> Result<Value, String> {
-        todo!()
-    }
-}
-
-impl Program<'_> {
-    /// Warnings about the typed text.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        todo!()
-    }
-
-    /// Whether a run could make, change or remove a sheet, move the clock or schedule a call.
-    pub fn may_change_world(&self) -> bool {
-        todo!()
-    }
-
-    pub fn run(&self, script: Script<'_>) -> Run {
-        todo!()
-    }
-
-    /// One unattended run on fresh dice.
-    pub fn roll(&self, rng: &mut Rng) -> Run {
-        todo!()
-    }
-
-    /// A run's trace in words.
-    pub fn explain(&self, run: &Run) -> Vec<Line> {
-        todo!()
-    }
-
-    /// Changes nothing. A result that is a sheet is taken as the record of its fields.
-    pub fn odds(&self, request: &OddsRequest<'_>) -> Result<Odds, Diagnostic> {
-        todo!()
+        compile::all_faults(self)
     }
 }

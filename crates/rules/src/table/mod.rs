@@ -14,6 +14,7 @@ mod shapes;
 
 pub use die::{range_as_dice, totals};
 pub use draw::{heads_rolls, without_dice};
+pub(crate) use number::read as read_number;
 
 use rustc_hash::FxHashMap;
 

@@ -181,6 +181,20 @@ impl Value {
         })
     }
 
+    /// A copy that shares no counted reference with this, so that threads do not wait on each other's.
+    pub(crate) fn unshared(&self) -> Value {
+        let parts = || self.parts().iter().map(Value::unshared).collect();
+        match self {
+            Value::Text(text) => Value::text(text.as_str()),
+            Value::Big(number) => Value::Big(Arc::new(RBig::clone(number))),
+            Value::List(_) => Value::list(parts()),
+            Value::Record(record) => Record::new(record.shape().clone(), parts()).into(),
+            Value::Formula(formula) => Formula::clone(formula).into(),
+            Value::Table(table) => Value::Table(Arc::new(TableRef { name: table.name.clone(), index: table.index })),
+            other => other.clone(),
+        }
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Value::None => 0,

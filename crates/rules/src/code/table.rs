@@ -1,0 +1,133 @@
+//! A table made ready for finding rows quickly.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::FunctionId;
+use crate::book::DefId;
+use crate::fault::Fault;
+use crate::names::{did_you_mean, listed};
+use crate::table::{Draw, Key, Table};
+use crate::value::{Shape, Text, Value};
+
+#[derive(Clone, Debug)]
+pub(crate) struct TableCode {
+    pub def: DefId,
+    pub table: Arc<Table>,
+    pub shape: Arc<Shape>,
+    /// A list of records, in which text to be rolled stands as written.
+    pub rows: Value,
+    /// The first column, as a list.
+    pub keys: Value,
+    /// By row and field: what rolls a cell's text.
+    pub cell_functions: FxHashMap<(usize, usize), FunctionId>,
+    /// By row: what rolls all of its text.
+    pub row_functions: FxHashMap<usize, FunctionId>,
+    /// Takes the modifier. `None` for a lookup.
+    pub roll: Option<FunctionId>,
+    pub finder: OnceLock<Finder>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finder {
+    /// The whole numbers of each band, with its row.
+    bands: Vec<(i64, i64, usize)>,
+    /// The bands rise and do not overlap.
+    is_ordered: bool,
+    words: FxHashMap<Text, usize>,
+    /// The keys of each later column, for `table[a, b]`.
+    later: Vec<OnceLock<Vec<Key>>>,
+}
+
+impl Finder {
+    fn of(table: &Table) -> Finder {
+        let mut bands = Vec::new();
+        let mut words = FxHashMap::default();
+        for (index, row) in table.rows.iter().enumerate() {
+            match &row.key {
+                Key::Numbers(_) => bands.extend(row.key.runs().map(|(low, high)| (low, high, index))),
+                Key::Text(text) => {
+                    let first = *words.entry(Text::from(text.to_lowercase())).or_insert(index);
+                    words.insert(text.clone(), first);
+                }
+            }
+        }
+        bands.sort_unstable();
+        let is_ordered = bands.windows(2).all(|pair| pair[0].1 < pair[1].0);
+        Finder { bands, is_ordered, words, later: vec![OnceLock::new(); table.columns.len()] }
+    }
+}
+
+impl TableCode {
+    fn finder(&self) -> &Finder {
+        self.finder.get_or_init(|| Finder::of(&self.table))
+    }
+
+    /// The first row whose key covers this.
+    pub fn find(&self, key: &Value) -> Result<Option<usize>, Fault> {
+        let finder = self.finder();
+        let band_of = |number: i64| {
+            let band = finder.bands.get(finder.bands.partition_point(|band| band.1 < number))?;
+            (band.0 <= number).then_some(band)
+        };
+        match key {
+            Value::Int(number) if finder.is_ordered => return Ok(band_of(*number).map(|band| band.2)),
+            Value::Text(text) if let Some(row) = finder.words.get(text) => return Ok(Some(*row)),
+            Value::Text(text) if finder.bands.is_empty() => {
+                return Ok(finder.words.get(text.to_lowercase().as_str()).copied());
+            }
+            // All of an endless tail may fall in one open-ended row.
+            Value::Unsettled(unsettled)
+                if finder.is_ordered
+                    && let Some((low, high)) = unsettled.whole_bounds()
+                    && let Some(band) = band_of(low).filter(|band| high <= band.1) =>
+            {
+                return Ok(Some(band.2));
+            }
+            other => other.require_known()?,
+        }
+        let mut covering = self.table.rows.iter().enumerate().filter(|(_, row)| row.key.covers(key));
+        let first = covering.next().map(|(index, _)| index);
+        match covering.next() {
+            Some((_, second)) if matches!(self.table.draw, Draw::Die(_)) => {
+                Err(Fault::new(format!("Two rows of {} cover {key}.", self.table.title))
+                    .hint("Change one of their keys.")
+                    .at(second.span))
+            }
+            _ => Ok(first),
+        }
+    }
+
+    /// The row for `table[a]` or `table[a, b, …]`.
+    pub fn row_for(&self, keys: &[&Value]) -> Result<usize, Fault> {
+        let found = match keys {
+            [key] => self.find(key)?,
+            _ => {
+                keys.iter().try_for_each(|key| key.require_known())?;
+                let covers = |row: usize, column: usize| match self.finder().later.get(column) {
+                    _ if column == 0 => self.table.rows[row].key.covers(keys[0]),
+                    Some(later) => later.get_or_init(|| self.table.keys_in(column))[row].covers(keys[column]),
+                    None => false,
+                };
+                (0..self.table.rows.len()).find(|row| (0..keys.len()).all(|column| covers(*row, column)))
+            }
+        };
+        found.ok_or_else(|| self.no_row(keys))
+    }
+
+    #[cold]
+    fn no_row(&self, keys: &[&Value]) -> Fault {
+        let written = || self.table.rows.iter().filter_map(|row| row.cells.first()).map(|cell| cell.text.as_str());
+        let nearest = keys.first().and_then(|key| did_you_mean(key.as_text()?, written()));
+        let hint = nearest.unwrap_or_else(|| match keys {
+            [Value::Int(_) | Value::Big(_)] if !self.finder().bands.is_empty() => format!(
+                "Its keys are {}. Add a row, or open an end, as in `2 or less` and `12+`.",
+                listed(written(), "and")
+            ),
+            _ => format!("Its keys are {}.", listed(written(), "and")),
+        });
+        let wanted = listed(keys.iter().map(|key| key.quoted()), "and");
+        Fault::new(format!("The table {} has no row for {wanted}.", self.table.title)).hint(hint)
+    }
+}
