@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use houserule_rules::names::{listed, snake_case};
-use houserule_rules::{Goal, Rulebook, Text, World};
+use houserule_rules::{Diagnostic, FileText, Goal, Rulebook, Text, World};
 
 use crate::campaign::Campaign;
 use crate::carry::{Carried, Carrying, fields_of};
@@ -34,9 +34,8 @@ pub enum Unveil {
 }
 
 pub(crate) fn require_sound(book: &Rulebook) -> Result<()> {
-    let has_errors = |faults: &[houserule_rules::Diagnostic]| faults.iter().any(|fault| fault.is_error());
-    let faults = if has_errors(&book.faults) { book.faults.clone() } else { book.compile_faults() };
-    if has_errors(&faults) { Err(Error::rules(&faults, book, "")) } else { Ok(()) }
+    let faults = if book.has_errors() { book.faults.clone() } else { book.compile_faults() };
+    if faults.iter().any(Diagnostic::is_error) { Err(Error::rules(&faults, book, "")) } else { Ok(()) }
 }
 
 impl Campaign {
@@ -72,7 +71,7 @@ impl State {
 
     /// The stored books under other settings.
     pub fn book_with(&self, settings: &[(String, String)]) -> Rulebook {
-        Rulebook::load(&store::Stored(&self.book.shelf), &self.book.shelf.named, &self.settings_with(settings))
+        self.book.with_settings(&self.settings_with(settings))
     }
 
     /// What [`Campaign::adopt`] would do, or the errors that would stop it.
@@ -112,7 +111,7 @@ impl State {
 }
 
 fn differences(old: &Rulebook, new: &Rulebook) -> Vec<String> {
-    fn files(book: &Rulebook) -> BTreeMap<(&str, &str), &houserule_rules::FileText> {
+    fn files(book: &Rulebook) -> BTreeMap<(&str, &str), &FileText> {
         let files = book.shelf.books.iter().flat_map(|book| book.files.iter().map(move |file| (book, file)));
         // The same file may be reached by another path.
         files.map(|(book, file)| ((book.name.as_str(), tail(&file.path, &book.name)), file)).collect()
@@ -129,9 +128,11 @@ fn differences(old: &Rulebook, new: &Rulebook) -> Vec<String> {
     notes.extend(
         before.iter().filter(|(key, _)| !after.contains_key(key)).map(|(_, file)| format!("{} is gone.", file.path)),
     );
-    let order = |book: &Rulebook| book.books.iter().map(|book| book.name.clone()).collect::<Vec<_>>();
-    if notes.is_empty() && order(old) != order(new) {
-        notes.push(format!("The books now stack as {}.", listed(order(new), "and")));
+    let texts = |book: &Rulebook| -> Vec<Arc<str>> {
+        book.shelf.books.iter().flat_map(|book| &book.files).map(|file| file.text.clone()).collect()
+    };
+    if notes.is_empty() && texts(old) != texts(new) {
+        notes.push(format!("The books are now {}.", listed(new.books.iter().map(|book| &book.name), "and")));
     }
     let set = new.settings.iter().filter(|setting| !old.settings.contains(setting));
     notes.extend(set.map(|(name, value)| format!("`{name}` is set to {value}.")));

@@ -58,7 +58,7 @@ pub(crate) fn load(sql: &Connection, earlier: Option<&State>) -> Result<State> {
             let shelf = load_shelf(sql, &setup.edition)?;
             // In a long campaign the sheets take about as long to read as the books do.
             let (book, sheets) = std::thread::scope(|scope| {
-                let book = scope.spawn(|| Rulebook::load(&Stored(&shelf), &shelf.named, &setup.edition.settings));
+                let book = scope.spawn(|| Rulebook::load(&shelf, &shelf.named, &setup.edition.settings));
                 let sheets = load_sheets(sql);
                 (book.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), sheets)
             });
@@ -132,18 +132,4 @@ pub(crate) fn new_link(sql: &Connection, player: PlayerId) -> Result<String> {
     let token = crate::chain::hex(&crate::chain::random::<32>()?);
     sql.execute("INSERT OR REPLACE INTO links (player, token) VALUES (?, ?)", params![player.0, token])?;
     Ok(token)
-}
-
-pub(crate) struct Stored<'a>(pub &'a Shelf);
-
-impl houserule_rules::Library for Stored<'_> {
-    fn open(
-        &self,
-        name: &str,
-        from: Option<&houserule_rules::BookText>,
-    ) -> std::result::Result<houserule_rules::BookText, String> {
-        let link = self.0.links.iter().find(|link| link.0.as_ref() == from.map(|from| &from.id) && link.1 == name);
-        let book = link.and_then(|link| self.0.books.iter().find(|book| book.id == link.2));
-        book.cloned().ok_or_else(|| format!("The campaign has no book called {name}."))
-    }
 }

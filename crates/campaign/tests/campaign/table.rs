@@ -3,24 +3,15 @@
 use std::path::PathBuf;
 
 use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Filter, Kind, Receipt, Request, Result, Task, Unveil};
-use houserule_rules::{BookText, FileText, Library, Rulebook, SheetId, Value};
+use houserule_rules::book::MemoryLibrary;
+use houserule_rules::{Rulebook, SheetId, Value};
 use tempfile::TempDir;
 
 pub const INN: &str = include_str!("inn.md");
 pub const REFEREE: &By = &By::REFEREE;
 
-struct Books<'a>(&'a str);
-
-impl Library for Books<'_> {
-    fn open(&self, name: &str, _: Option<&BookText>) -> std::result::Result<BookText, String> {
-        let text = if name == "core" { include_str!("core.md") } else { self.0 };
-        let files = vec![FileText { path: format!("{name}.md"), text: text.into() }];
-        Ok(BookText { id: name.to_owned(), name: name.to_owned(), files })
-    }
-}
-
 pub fn book(text: &str) -> Rulebook {
-    Rulebook::load(&Books(text), &["inn".to_owned()], &[])
+    MemoryLibrary::default().with("core", include_str!("core.md")).with("inn", text).load("inn")
 }
 
 /// The inn's book with one passage changed.
