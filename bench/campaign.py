@@ -76,8 +76,8 @@ def main() -> None:
         print(f"{'ratio':32} {in_long / in_new:9.2f}")
 
         for what, arguments, times in [
-            ("latest page of the log", ["log", long], 21),
-            ("search for a common word", ["log", long, "--find", "brom"], 21),
+            ("latest page of the log", ["log", long, "-n", "30"], 21),
+            ("search for a common word", ["log", long, "-n", "30", "--find", "brom"], 21),
             ("search for an absent word", ["log", long, "--find", "zanzibar"], 21),
             ("verify", ["verify", long], 3),
             ("backup", ["backup", long], 3),

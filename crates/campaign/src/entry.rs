@@ -135,6 +135,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether it failed in a scheduled call: see [`crate::State::stuck`].
+    pub fn stopped_the_clock(&self) -> bool {
+        self.workings.arrangements.iter().any(|arrangement| matches!(arrangement, Arrangement::Stuck(_)))
+    }
+
     /// Whether [`crate::Campaign::undo`] has anything to take back. It may still refuse, if later entries build on this one.
     pub fn can_be_undone(&self) -> bool {
         !self.workings.changes.is_empty() && self.kind != Kind::Rules && self.undone_by.is_none()

@@ -32,6 +32,8 @@ pub enum Error {
     Damaged(String),
     #[error("The campaign file cannot be used: {0}. Nothing was changed.")]
     Storage(String),
+    #[error("The export could not be written: {0}.")]
+    Unwritten(std::io::Error),
 }
 
 impl Error {

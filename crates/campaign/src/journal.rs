@@ -50,8 +50,21 @@ impl Campaign {
         self.read(|sql| ids(sql, viewer, filter)?.into_iter().map(|id| entry(sql, viewer, id)).collect())
     }
 
+    /// The ids alone of [`Campaign::entries`].
+    pub fn entry_ids(&self, viewer: Actor, filter: &Filter) -> Result<Vec<EntryId>> {
+        self.read(|sql| ids(sql, viewer, filter))
+    }
+
     pub fn entry(&self, viewer: Actor, id: EntryId) -> Result<Entry> {
         self.read(|sql| entry(sql, viewer, id))
+    }
+
+    /// An entry's time in this computer's zone, as `2027-01-04 19:30`.
+    pub fn local_time(&self, entry: &Entry) -> Result<String> {
+        self.read(|sql| {
+            let mut query = sql.prepare_cached("SELECT strftime('%Y-%m-%d %H:%M', ?, 'unixepoch', 'localtime')")?;
+            Ok(query.query_row([entry.time], |row| row.get::<_, Option<String>>(0))?.unwrap_or_default())
+        })
     }
 }
 

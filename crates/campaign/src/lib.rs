@@ -47,3 +47,4 @@ pub use setup::{Arrangement, Player, PlayerId};
 pub use state::{OpenQuestion, State};
 pub use task::{Request, Task};
 pub use verify::Verdict;
+pub use words::duration;

@@ -28,6 +28,8 @@ pub struct Receipt {
 pub enum Reply {
     /// As a person typed or picked it.
     Typed(String),
+    /// Already read. From a player it must be one of the choices.
+    Value(Value),
     Default,
     /// The default, here and for the rest of the run.
     Defaults,
@@ -108,6 +110,9 @@ impl State {
                 let world = if question.choices.is_empty() { self.world_for(actor) } else { self.world.clone() };
                 self.book.read_answer(typed, question, &world).map_err(Error::Refused)
             }
+            Reply::Value(value) if question.choices.contains(value) => Ok(value.clone()),
+            Reply::Value(value) if question.choices.is_empty() && actor.is_referee() => Ok(value.clone()),
+            Reply::Value(_) => Err(Error::refused("That is not one of the choices.")),
             Reply::Default | Reply::Defaults => (question.default.clone())
                 .ok_or_else(|| Error::refused("This is a blank, which has no default. Give it a value.")),
         }

@@ -7,6 +7,7 @@ use std::path::Path;
 use houserule_rules::World;
 use rusqlite::Connection;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::to_string;
 
 use crate::campaign::Campaign;
 use crate::chain::Row;
@@ -21,27 +22,21 @@ impl Campaign {
     /// Writes the books of every version, the journal and the world, secrets and all. Players' links are left out.
     pub fn export(&self, out: impl Write) -> Result<()> {
         let mut out = BufWriter::new(out);
+        let mut put = |text: String| out.write_all(text.as_bytes()).map_err(Error::Unwritten);
         self.read(|sql| {
             let (mut world, _) = store::load_summary(sql)?;
             world.sheets = store::load_sheets(sql)?;
-            write!(out, "{{\"{FORMAT}\": {VERSION},\n\"hash\": ")?;
-            serde_json::to_writer(&mut out, &store::head(sql)?.1)?;
-            write!(out, ",\n\"world\": ")?;
-            serde_json::to_writer(&mut out, &world)?;
-            write!(out, ",\n\"texts\": ")?;
             let mut query = sql.prepare("SELECT text FROM texts ORDER BY hash")?;
             let texts: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
-            serde_json::to_writer_pretty(&mut out, &texts)?;
-            write!(out, ",\n\"journal\": [")?;
+            put(format!("{{\"{FORMAT}\": {VERSION},\n\"hash\": {},\n", to_string(&store::head(sql)?.1)?))?;
+            put(format!("\"world\": {},\n\"texts\": {},\n\"journal\": [", to_string(&world)?, to_string(&texts)?))?;
             let mut joint = "";
             Row::each(sql, "ORDER BY id", |row| {
-                writeln!(out, "{}", std::mem::replace(&mut joint, ","))?;
-                serde_json::to_writer(&mut out, &row)?;
-                Ok(true)
+                put(format!("{}\n{}", std::mem::replace(&mut joint, ","), to_string(&row)?)).map(|()| true)
             })?;
-            writeln!(out, "\n]}}")?;
-            Ok(out.flush()?)
-        })
+            put("\n]}\n".to_owned())
+        })?;
+        out.flush().map_err(Error::Unwritten)
     }
 
     /// [`Campaign::export`] to a new file, which appears whole or not at all.

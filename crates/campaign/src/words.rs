@@ -50,7 +50,8 @@ pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_o
     changes.iter().filter_map(line).collect()
 }
 
-fn duration(mut seconds: u64) -> String {
+/// `1 day 2 hours`.
+pub fn duration(mut seconds: u64) -> String {
     let mut parts = Vec::new();
     for (unit, length) in [("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)] {
         if seconds >= length {
@@ -58,7 +59,7 @@ fn duration(mut seconds: u64) -> String {
         }
         seconds %= length;
     }
-    parts.join(" ")
+    if parts.is_empty() { "no time".to_owned() } else { parts.join(" ") }
 }
 
 pub(crate) fn counted(count: u64, thing: &str) -> String {

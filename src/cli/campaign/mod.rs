@@ -1,0 +1,286 @@
+//! `houserule campaign`, `houserule do`, and `-c` for other commands.
+
+mod adopt;
+mod log;
+pub mod play;
+mod show;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use clap::{Subcommand, ValueHint};
+use houserule::rules::names::{did_you_mean, listed, with_commas};
+use houserule::rules::{SheetId, World};
+use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Error, PlayerId, Reveal, State};
+
+use super::books::{Books, Scene};
+use super::failure::{Done, Failure};
+use super::output::{self, Output, counted, harmless};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+struct Named {
+    /// The campaign's file
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a campaign in a new file
+    New {
+        #[command(flatten)]
+        named: Named,
+        #[command(flatten)]
+        books: Books,
+    },
+    /// Show the party, the clock and what is waiting, or one sheet
+    Show(show::Args),
+    /// Read the journal
+    Log(log::Args),
+    /// Answer a waiting question
+    Answer(play::AnswerArgs),
+    /// Give up a waiting question; its dice stay in the journal
+    Cancel {
+        #[command(flatten)]
+        named: Named,
+        /// Which one, if several are waiting
+        question: Option<EntryId>,
+    },
+    /// Set a sheet's fields by hand
+    Edit {
+        #[command(flatten)]
+        named: Named,
+        /// Its name or number, or `world`
+        sheet: String,
+        /// As in hp=7. A derived field is overridden; `?` unsets a field or ends an override
+        #[arg(value_name = "FIELD=VALUE", required = true, value_parser = assignment)]
+        fields: Vec<(String, String)>,
+    },
+    /// Remove a sheet by hand
+    Remove {
+        #[command(flatten)]
+        named: Named,
+        /// Its name or number
+        sheet: String,
+    },
+    /// Take back what an entry changed; its dice stay in the journal
+    Undo {
+        #[command(flatten)]
+        named: Named,
+        /// The latest change, if left out
+        entry: Option<EntryId>,
+    },
+    /// Show players a secret roll, with the proof that it was not changed
+    Reveal {
+        #[command(flatten)]
+        named: Named,
+        /// Its number in the journal
+        entry: EntryId,
+        /// Show its working and its secret changes too
+        #[arg(long)]
+        all: bool,
+    },
+    /// Play by the books as they are now, after an edit
+    Adopt(adopt::Args),
+    /// Switch a section, tag or option of the campaign's books
+    Set(adopt::SetArgs),
+    /// Drop the scheduled action that has stopped the clock
+    Skip(Named),
+    /// Check that the journal is whole, and that the sheets add up
+    Verify {
+        #[command(flatten)]
+        named: Named,
+        /// A hash noted earlier, which the journal must still hold
+        #[arg(long)]
+        hash: Option<String>,
+    },
+    /// Make a backup now
+    Backup(Named),
+    /// Write the whole campaign as JSON, secrets and all
+    Export {
+        #[command(flatten)]
+        named: Named,
+        /// A new file to write, in place of standard output
+        #[arg(short, long, value_name = "OUT.json", value_hint = ValueHint::FilePath)]
+        output: Option<PathBuf>,
+    },
+    /// Make a new campaign file from an export
+    Import {
+        #[command(flatten)]
+        named: Named,
+        /// What `campaign export` wrote
+        #[arg(value_name = "EXPORT.json", value_hint = ValueHint::FilePath)]
+        export: PathBuf,
+    },
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    super::books::setting(text).map_err(|_| "write FIELD=VALUE, as in hp=7")
+}
+
+pub fn run(args: Args, out: &mut Output) -> Done {
+    let by = &By::REFEREE;
+    match args.command {
+        Command::New { named, books } => {
+            let book = books.load()?;
+            Campaign::create(&named.file, book.clone())?;
+            out.line(format!("Made {}, played by {}.", named.file.display(), show::book_names(&book)))?;
+            out.styled(output::DIM, format!("Roll a character into it with: houserule new -c {}", typable(&named.file)))
+        }
+        Command::Show(args) => show::run(args, out),
+        Command::Log(args) => log::run(args, out),
+        Command::Answer(args) => play::answer(args, out),
+        Command::Adopt(args) => adopt::run(args, out),
+        Command::Set(args) => adopt::set(args, out),
+        Command::Cancel { named, question } => {
+            named.write(out, |campaign| Ok(campaign.cancel(by, play::waiting(&*campaign.state()?, question)?.id)?))
+        }
+        Command::Edit { named, sheet, fields } => {
+            named.write(out, |campaign| Ok(campaign.edit(by, find_sheet(&campaign.state()?.world, &sheet)?, &fields)?))
+        }
+        Command::Remove { named, sheet } => {
+            named.write(out, |campaign| Ok(campaign.remove(by, find_sheet(&campaign.state()?.world, &sheet)?)?))
+        }
+        Command::Undo { named, entry } => named.write(out, |campaign| Ok(campaign.undo(by, entry)?)),
+        Command::Reveal { named, entry, all } => {
+            named.write(out, |campaign| Ok(campaign.reveal(by, entry, if all { Reveal::Everything } else { Reveal::Roll })?))
+        }
+        Command::Skip(named) => named.write(out, |campaign| match campaign.state()?.stuck() {
+            Some(event) => Ok(campaign.skip(by, event)?),
+            None => Err(Failure::new("No scheduled action has stopped the clock.")),
+        }),
+        Command::Verify { named, hash } => verify(&named.open()?, hash.as_deref(), out),
+        Command::Backup(named) => out.line(format!("Copied to {}.", named.open()?.back_up()?.display())),
+        Command::Export { named, output: Some(output) } => {
+            named.open()?.export_to(&output)?;
+            out.line(format!("Wrote {}. It holds every secret.", output.display()))
+        }
+        Command::Export { named, output: None } => Ok(named.open()?.export(std::io::stdout().lock())?),
+        Command::Import { named, export } => {
+            let unreadable = |error: std::io::Error| Failure::new(format!("{} cannot be read: {}.", export.display(), error.kind()));
+            let campaign = Campaign::import(&named.file, File::open(&export).map_err(unreadable)?)?;
+            out.line(format!("Made {}, with {}.", named.file.display(), entries(campaign.state()?.head)))
+        }
+    }
+}
+
+impl Named {
+    fn open(&self) -> Done<Campaign> {
+        Ok(Campaign::open(&self.file)?)
+    }
+
+    /// Makes one entry, and shows it.
+    fn write(&self, out: &mut Output, write: impl FnOnce(&Campaign) -> Done<Entry>) -> Done {
+        let campaign = self.open()?;
+        let entry = write(&campaign)?;
+        warn_of_backups(&campaign);
+        log::print(&entry, "", out)
+    }
+}
+
+fn verify(campaign: &Campaign, noted: Option<&str>, out: &mut Output) -> Done {
+    let verdict = campaign.verify(noted)?;
+    if !verdict.faults.is_empty() {
+        let faults = harmless(&verdict.faults.join("\n")).into_owned();
+        return Err(Failure::new(format!("The campaign is not as it was written.\n{faults}")));
+    }
+    out.line(format!("The journal's {} hold, and the sheets are what they add up to.", entries(verdict.entries)))?;
+    if let Some(entry) = verdict.noted_at {
+        out.line(format!("Everything up to entry {entry} is as it was when the hash was noted."))?;
+    }
+    out.line(format!("Hash to note: {}", verdict.hash))
+}
+
+fn entries(count: EntryId) -> String {
+    format!("{} {}", with_commas(count), if count == 1 { "entry" } else { "entries" })
+}
+
+fn warn_of_backups(campaign: &Campaign) {
+    campaign.backup_failure().iter().for_each(output::aside);
+}
+
+/// All players see the same journal and sheets, so any will do.
+fn viewer(as_players: bool) -> Actor {
+    if as_players { Actor::Player(PlayerId(u32::MAX)) } else { Actor::Referee }
+}
+
+/// A path as it must be typed in a command that we suggest.
+fn typable(path: &Path) -> String {
+    let path = path.display().to_string();
+    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    harmless(&if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }).into_owned()
+}
+
+fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
+    let numbered = typed.trim().trim_start_matches('#').parse().ok().map(SheetId).filter(|id| world.sheets.contains_key(id));
+    match &world.named(typed)[..] {
+        _ if let Some(id) = numbered => Ok(id),
+        [id] => Ok(*id),
+        [] if typed.eq_ignore_ascii_case("world") => Ok(SheetId::WORLD),
+        [] => {
+            let names: Vec<String> = world.sheets.keys().map(|id| world.name_of(*id)).collect();
+            let hint = did_you_mean(typed, names.iter().map(String::as_str));
+            let hint = hint.unwrap_or_else(|| "`houserule campaign show` lists them.".to_owned());
+            Err(Failure::new(format!("No sheet is called {typed}. {hint}")))
+        }
+        several => {
+            let described = several.iter().map(|id| {
+                let holder = world.sheets[id].fields.get("holder").and_then(|holder| holder.as_sheet());
+                holder.map_or(id.0.to_string(), |holder| format!("{} ({}'s)", id.0, world.name_of(holder)))
+            });
+            let count = counted(several.len(), "sheet");
+            Err(Failure::new(format!("{count} are called {typed}. Give its number: {}.", listed(described, "or"))))
+        }
+    }
+}
+
+/// `-b`, or `-c` in its place, for commands that change nothing.
+#[derive(clap::Args, Clone, Default)]
+pub struct BooksOrCampaign {
+    #[command(flatten)]
+    books: Books,
+    /// Use this campaign's books and sheets; nothing is changed or journaled
+    #[arg(short = 'c', long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "names")]
+    campaign: Option<PathBuf>,
+}
+
+impl BooksOrCampaign {
+    pub fn scene_for(&self, typed: &str) -> Done<Scene> {
+        let Some(file) = &self.campaign else { return self.books.scene_for(typed) };
+        let state = Campaign::open(file)?.state()?;
+        let mut scene = Scene::of(&state);
+        if !self.books.settings.is_empty() {
+            scene.book = state.book_with(&self.books.settings).into();
+        }
+        if scene.book.has_errors() { Err(Failure::of(&scene.book, "", &scene.book.faults)) } else { Ok(scene) }
+    }
+
+    /// For a roll that would have changed the sheets.
+    pub fn say_nothing_was_kept(&self) {
+        if let Some(file) = &self.campaign {
+            output::aside(format_args!("Nothing was kept. To play it for real: houserule do -c {} …", typable(file)));
+        }
+    }
+}
+
+impl Scene {
+    pub fn of(state: &State) -> Scene {
+        Scene { book: state.book.clone(), world: state.world.clone() }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        match error {
+            Error::Rules { marked, .. } => Failure::Input(harmless(&marked).into_owned()),
+            Error::Unwritten(error) => error.into(),
+            other => Failure::new(other),
+        }
+    }
+}

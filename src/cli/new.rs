@@ -1,0 +1,114 @@
+//! `houserule new`
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use houserule::rules::book::{DefBody, Meaning};
+use houserule::rules::names::{listed, snake_case};
+use houserule::rules::syntax::TypeName;
+use houserule::rules::{Goal, Text, Value};
+use houserule_campaign::{Campaign, Request, Task};
+
+use super::books::{Books, Scene, setting};
+use super::campaign::play::{self, Manner};
+use super::failure::{Done, Failure};
+use super::output::Output;
+use super::roll::{self, Roller};
+
+const ACTION: &str = "new_character";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    books: Books,
+    /// Make them in this campaign, by its books, and keep them there
+    #[arg(short = 'c', long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with_all = ["names", "settings", "seed"])]
+    campaign: Option<PathBuf>,
+    /// Roll the same characters every time
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Make this many, taking every default
+    #[arg(short = 'n', long, default_value_t = 1, hide_default_value = true, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// Their level
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    level: Option<String>,
+    /// Their class
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    /// Their name
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// Anything else that the book's new_character takes, as in ancestry=dwarf
+    #[arg(long = "with", value_name = "NAME=VALUE", value_parser = setting)]
+    others: Vec<(String, String)>,
+    /// Use the faces of dice thrown at the table, in order
+    #[arg(long, value_name = "5,2,6", value_delimiter = ',', value_parser = roll::face, conflicts_with = "count")]
+    dice: Option<Vec<i64>>,
+    /// Answer the next question or blank; repeat it for each
+    #[arg(long = "answer", value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "count")]
+    answers: Vec<String>,
+    /// Take every default instead of asking
+    #[arg(long)]
+    defaults: bool,
+    /// Show every step
+    #[arg(long)]
+    explain: bool,
+    /// Print one JSON object for each character
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, out: &mut Output) -> Done {
+    let may_ask = args.count == 1 && !args.defaults && super::questions::is_anyone_there();
+    if let Some(file) = &args.campaign {
+        let campaign = Campaign::open(file)?;
+        let arguments = args.arguments(&Scene::of(&*campaign.state()?))?;
+        let request = Request {
+            dice: args.dice.unwrap_or_default(),
+            take_defaults: !may_ask,
+            ..Task::Call { name: ACTION.to_owned(), arguments }.into()
+        };
+        let manner = Manner { answers: args.answers, explain: args.explain, quiet: !args.explain, json: args.json };
+        return play::request(&campaign, request, args.count, manner, out);
+    }
+    let scene = Scene { book: args.books.load()?, world: Default::default() };
+    let arguments = args.arguments(&scene)?;
+    let program = scene.book.compile(Goal::Call { name: ACTION, arguments: &arguments }, &scene.world);
+    let program = program.map_err(|faults| Failure::of(&scene.book, "", &faults))?;
+    let rolling = roll::Args {
+        seed: args.seed,
+        dice: args.dice,
+        answers: args.answers,
+        count: args.count.into(),
+        explain: args.explain,
+        quiet: !args.explain,
+        json: args.json,
+        whole_sheets: true,
+        ..roll::Args::default()
+    };
+    Roller::new(rolling, may_ask)?.roll_program(&scene, "", &program, out).map(drop)
+}
+
+impl Args {
+    /// Each is read by its parameter's type, so that a name is only ever text.
+    fn arguments(&self, scene: &Scene) -> Done<Vec<(Text, Value)>> {
+        let book = &scene.book;
+        let parameters = match book.resolve(ACTION, book.top()) {
+            Meaning::Def(id) if let DefBody::Routine { routine, .. } = &book.def(id).body => &routine.parameters,
+            Meaning::Off(why) => return Err(Failure::new(format!("These books cannot make a character. {why}"))),
+            _ => return Err(Failure::new(format!("These books have no action `{ACTION}`."))),
+        };
+        let common = [("level", &self.level), ("class", &self.class), ("name", &self.name)];
+        let common = common.into_iter().filter_map(|(name, typed)| Some((name.to_owned(), typed.as_ref()?)));
+        let read = |(name, typed): (String, &String)| {
+            let parameter = parameters.iter().find(|parameter| parameter.name.text == name).ok_or_else(|| {
+                let known = listed(parameters.iter().map(|parameter| &parameter.name.text), "and");
+                Failure::new(format!("A new character takes no `{name}` in these books, only {known}."))
+            })?;
+            let value = book.read_input(typed, parameter.kind.as_ref().unwrap_or(&TypeName::Any), &scene.world);
+            Ok((parameter.name.text.clone(), value.map_err(|why| Failure::new(format!("The {name}: {why}")))?))
+        };
+        common.chain(self.others.iter().map(|(name, typed)| (snake_case(name), typed))).map(read).collect()
+    }
+}
