@@ -1,16 +1,19 @@
 //! The command line: one file for each command, and the pieces that they share.
 
 mod books;
+mod campaign;
 mod chart;
 mod check;
 mod failure;
 mod list;
 mod manual;
+mod new;
 mod odds;
 mod output;
 mod prompt;
 mod questions;
 mod roll;
+mod sheet;
 mod show;
 
 use std::ffi::OsString;
@@ -47,6 +50,12 @@ enum Command {
     Check(check::Args),
     /// List a book's tables, rules and switches
     List(list::Args),
+    /// Roll up characters
+    New(new::Args),
+    /// Start, read, correct and check a campaign
+    Campaign(campaign::Args),
+    /// Roll or act in a campaign, and journal it
+    Do(campaign::play::Args),
     /// Print the script that completes commands in a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -60,6 +69,9 @@ impl Command {
             Command::Odds(args) => odds::run(args, out),
             Command::Check(args) => check::run(args, out),
             Command::List(args) => list::run(args, out),
+            Command::New(args) => new::run(args, out),
+            Command::Campaign(args) => campaign::run(args, out),
+            Command::Do(args) => campaign::play::run(args, out),
             Command::Completions(args) => manual::completions(args, out),
             Command::Man(args) => manual::man(args, out),
         }

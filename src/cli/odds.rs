@@ -9,7 +9,8 @@ use houserule::rules::{Effort, Mean, Method, Odds, OddsRequest, Progress, Text};
 use indicatif::ProgressBar;
 use serde::{Serialize, Serializer};
 
-use super::books::{Books, Scene, expression};
+use super::books::{Scene, expression};
+use super::campaign::BooksOrCampaign;
 use super::failure::{Done, Failure};
 use super::output::Output;
 use super::{chart, roll};
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(value_name = "EXPR", required = true)]
     words: Vec<String>,
     #[command(flatten)]
-    books: Books,
+    books: BooksOrCampaign,
     /// Refuse to simulate what is too large to solve
     #[arg(long, conflicts_with = "trials")]
     exact: bool,

@@ -5,39 +5,43 @@ use std::borrow::Cow;
 use houserule::rules::{Change, DieRoll, Outcome, Program, Rng, Run, Said, Script, Text, Value};
 use serde::Serialize;
 
-use super::books::{Books, Scene, expression};
+use super::books::{Scene, expression};
+use super::campaign::BooksOrCampaign;
 use super::failure::{Done, Failure};
 use super::output::{self, Output, harmless};
 use super::{prompt, questions, show};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     /// Dice, a table's heading, or code; with none, a prompt opens
     #[arg(value_name = "EXPR")]
-    words: Vec<String>,
+    pub words: Vec<String>,
     #[command(flatten)]
-    books: Books,
+    pub books: BooksOrCampaign,
     /// Roll the same dice every time
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Use the faces of dice thrown at the table, in order
     #[arg(long, value_name = "5,2,6", value_delimiter = ',', value_parser = face, requires = "words")]
-    dice: Option<Vec<i64>>,
+    pub dice: Option<Vec<i64>>,
     /// Answer the next question or blank; repeat it for each
     #[arg(long = "answer", value_name = "TEXT", requires = "words", allow_hyphen_values = true)]
-    answers: Vec<String>,
+    pub answers: Vec<String>,
     /// Roll this many times, one result a line
     #[arg(short = 'n', long, default_value_t = 1, hide_default_value = true)]
-    count: u64,
+    pub count: u64,
     /// Show every step, however many there are
     #[arg(long)]
-    explain: bool,
+    pub explain: bool,
     /// Show the result alone
     #[arg(short, long, conflicts_with = "explain")]
-    quiet: bool,
+    pub quiet: bool,
     /// Print one JSON object for each roll
     #[arg(long)]
-    json: bool,
+    pub json: bool,
+    /// Gives each of many results in full.
+    #[arg(skip)]
+    pub whole_sheets: bool,
 }
 
 pub fn face(text: &str) -> Result<i64, &'static str> {
@@ -73,15 +77,22 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     let typed = expression(&args.words);
     let scene = args.books.scene_for(&typed)?;
     let may_ask = args.count == 1 && questions::is_anyone_there();
-    let mut roller = Roller { rng: rng(args.seed)?, args, used: (0, 0), may_ask };
+    let mut roller = Roller::new(args, may_ask)?;
     if roller.args.words.is_empty() {
-        prompt::run(scene, roller, out)
-    } else {
-        roller.roll(&scene, &typed, out).map(drop)
+        return prompt::run(scene, roller, out);
     }
+    if !roller.roll(&scene, &typed, out)?.is_empty() {
+        out.flush()?;
+        roller.args.books.say_nothing_was_kept();
+    }
+    Ok(())
 }
 
 impl Roller {
+    pub fn new(args: Args, may_ask: bool) -> Done<Roller> {
+        Ok(Roller { rng: rng(args.seed)?, args, used: (0, 0), may_ask })
+    }
+
     pub fn is_json(&self) -> bool {
         self.args.json
     }
@@ -96,14 +107,23 @@ impl Roller {
 
     /// Gives what the last roll would change.
     pub fn roll(&mut self, scene: &Scene, typed: &str, out: &mut Output) -> Done<Vec<Change>> {
-        let program = scene.compile(typed)?;
+        self.roll_program(scene, typed, &scene.compile(typed)?, out)
+    }
+
+    pub fn roll_program(
+        &mut self,
+        scene: &Scene,
+        typed: &str,
+        program: &Program<'_>,
+        out: &mut Output,
+    ) -> Done<Vec<Change>> {
         let (mut changes, mut assumed) = (Vec::new(), Vec::<Text>::new());
         for left in (0..self.args.count).rev() {
-            let run = self.run_to_the_end(scene, &program, out)?;
+            let run = self.run_to_the_end(scene, program, out)?;
             if left == 0 && matches!(run.outcome, Outcome::Done(_)) {
                 self.require_all_used()?;
             }
-            self.print(scene, typed, &program, &run, out)?;
+            self.print(scene, typed, program, &run, out)?;
             for prompt in run.assumed {
                 if assumed.len() < 100 && !assumed.contains(&prompt) {
                     assumed.push(prompt);
@@ -154,7 +174,7 @@ impl Roller {
                 }
                 None => {
                     // Whoever answers needs to know what has happened so far.
-                    if self.is_explained() {
+                    if !self.args.json {
                         let lines = program.explain(&run);
                         show::working(out, lines.get(lines_seen..).unwrap_or_default(), false)?;
                         lines_seen = lines.len();
@@ -208,6 +228,7 @@ impl Roller {
         match self.args.count {
             _ if speaks_for_itself => Ok(()),
             1 => show::result(out, &scene.book, &world, value),
+            _ if self.args.whole_sheets => show::result(out, &scene.book, &world, value).and_then(|()| out.line("")),
             _ => out.line(show::in_a_line(value, &world)),
         }
     }

@@ -38,7 +38,8 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
     }
     sections.iter().try_for_each(|(_, fields)| flow(out, fields))?;
 
-    let listed = |name: &str| views.iter().find(|view| view.field.name == name).and_then(|view| view.value.as_ref().ok());
+    let listed =
+        |name: &str| views.iter().find(|view| view.field.name == name).and_then(|view| view.value.as_ref().ok());
     let conditions = listed("conditions").filter(|list| !list.parts().is_empty());
     let items = listed("items").filter(|list| !list.parts().is_empty());
     conditions.iter().try_for_each(|list| flow(out, &[("Conditions".into(), in_a_line(list, world))]))?;

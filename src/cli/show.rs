@@ -1,7 +1,7 @@
 //! A run's working and result, as a person reads them.
 
 use houserule::rules::names::as_words;
-use houserule::rules::{Line, Rulebook, Said, SheetId, Value, World};
+use houserule::rules::{Line, Rulebook, Said, Value, World};
 
 use super::failure::Done;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
@@ -41,28 +41,11 @@ pub fn in_a_line(value: &Value, world: &World) -> String {
 /// A sheet, or a record of several fields, takes a line for each field.
 pub fn result(out: &mut Output, book: &Rulebook, world: &World, value: &Value) -> Done {
     match value {
-        Value::Sheet(id) if world.sheets.contains_key(id) => sheet(out, book, world, *id),
+        Value::Sheet(id) if world.sheets.contains_key(id) => super::sheet::print(out, book, world, *id, false),
         Value::Record(record) if record.values().len() > 1 => {
             let row = |(name, value): (&houserule::rules::Text, _)| vec![as_words(name), in_a_line(value, world)];
             out.columns(&[(PLAIN, false), (BOLD, false)], &record.fields().map(row).collect::<Vec<_>>())
         }
         _ => out.styled(BOLD, in_a_line(value, world)),
     }
-}
-
-/// Leaves out bookkeeping and empty fields.
-pub fn sheet(out: &mut Output, book: &Rulebook, world: &World, id: SheetId) -> Done {
-    out.styled(BOLD, world.name_of(id))?;
-    let fields = book.view(world, id).into_iter().filter(|view| !view.field.is_helper && view.field.name != "name");
-    let rows = fields.filter_map(|view| {
-        let text = match &view.value {
-            Ok(Value::Blank(_)) => "not set".into(),
-            Ok(Value::None) => return None,
-            Ok(Value::List(items)) if items.is_empty() => return None,
-            Ok(value) => in_a_line(value, world),
-            Err(fault) => fault.message.clone(),
-        };
-        (!text.is_empty()).then(|| vec![format!("  {}", as_words(&view.field.name)), text])
-    });
-    out.columns(&[(DIM, false), (PLAIN, false)], &rows.collect::<Vec<_>>())
 }

@@ -74,8 +74,10 @@ pub fn characters_as_markdown(book: &Rulebook, world: &World, sheets: &[SheetId]
 fn bullets(book: &Rulebook, world: &World, sheets: &[SheetId], with_secrets: bool, depth: usize) -> String {
     let bullet = |&sheet: &SheetId| {
         let fields = fields(book, world, sheet, with_secrets);
-        let count =
-            fields.iter().find(|view| view.field.name == "quantity").and_then(|view| view.value.as_ref().ok()?.as_int());
+        let count = fields
+            .iter()
+            .find(|view| view.field.name == "quantity")
+            .and_then(|view| view.value.as_ref().ok()?.as_int());
         let count = count.filter(|&count| count != 1).map(|count| format!(" × {count}")).unwrap_or_default();
         let inside = held(&fields)
             .into_iter()

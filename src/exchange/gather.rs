@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use houserule_rules::book::DefId;
 use houserule_rules::book::{CORE, DefBody, Meaning};
 use houserule_rules::names::{as_words, snake_case};
 use houserule_rules::syntax::ExprKind;
 use houserule_rules::table::{Cell, Content, Draw, Piece, Table};
-use houserule_rules::book::DefId;
 use houserule_rules::{Diagnostic, Formula, Rulebook};
 
 use super::portable::{EACH_LINE, Key, Kind, Line, Portable, Titles, die_heading};

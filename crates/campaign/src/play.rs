@@ -120,7 +120,12 @@ impl State {
 }
 
 impl Replay {
+    /// They take the place of any that were typed in earlier and are still unused.
     fn type_in(&mut self, dice: &[i64]) {
+        if !dice.is_empty() {
+            self.faces.truncate(self.sides.len());
+            self.typed.retain(|place| *place < self.sides.len());
+        }
         self.typed.extend(self.faces.len()..self.faces.len() + dice.len());
         self.faces.extend(dice);
     }

@@ -78,7 +78,8 @@ fn origins(book: &Rulebook) -> Vec<String> {
         let link = book.shelf.links.iter().find(|(from, given, _)| from.is_none() && given == name);
         let id = link.map_or(name, |(_, _, id)| id);
         // The name as it was typed is shorter, and still serves when the folder has been moved whole.
-        let is_as_typed = !std::path::Path::new(id).exists() || here.join(name).canonicalize().is_ok_and(|real| real == *id);
+        let is_as_typed =
+            !std::path::Path::new(id).exists() || here.join(name).canonicalize().is_ok_and(|real| real == *id);
         if is_as_typed { name } else { id }.clone()
     };
     book.shelf.named.iter().map(origin).collect()

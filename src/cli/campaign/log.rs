@@ -156,8 +156,9 @@ pub fn marks(entry: &Entry) -> String {
 fn dice(dice: &[DieRoll]) -> String {
     let face = |die: &DieRoll| if die.kept { die.face.to_string() } else { format!("({})", die.face) };
     let alike = dice[..dice.len().min(DICE_SHOWN)].chunk_by(|a, b| a.sides == b.sides);
-    let mut groups: Vec<String> =
-        alike.map(|alike| format!("d{}: {}", alike[0].sides, alike.iter().map(face).collect::<Vec<_>>().join(", "))).collect();
+    let mut groups: Vec<String> = alike
+        .map(|alike| format!("d{}: {}", alike[0].sides, alike.iter().map(face).collect::<Vec<_>>().join(", ")))
+        .collect();
     groups.extend((dice.len() > DICE_SHOWN).then(|| format!("and {} more", dice.len() - DICE_SHOWN)));
     groups.join("; ")
 }
@@ -199,7 +200,11 @@ pub fn as_json(entry: &Entry, state: &State, viewer: Actor) -> serde_json::Value
         Change::Scheduled(event) => json!({"scheduled": call(event)}),
         Change::Unscheduled(event) => json!({"unscheduled": call(event)}),
     };
-    let answers = entry.workings.answers.iter().map(|answered| json!({"prompt": answered.prompt, "answer": plain(&answered.answer)}));
+    let answers = entry
+        .workings
+        .answers
+        .iter()
+        .map(|answered| json!({"prompt": answered.prompt, "answer": plain(&answered.answer)}));
     let mut object = json!(entry);
     object["value"] = plain(&entry.account.value);
     object["actor"] = if entry.actor.is_referee() { "referee" } else { "player" }.into();

@@ -141,16 +141,15 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         Command::Cancel { named, question } => {
             named.write(out, |campaign| Ok(campaign.cancel(by, play::waiting(&*campaign.state()?, question)?.id)?))
         }
-        Command::Edit { named, sheet, fields } => {
-            named.write(out, |campaign| Ok(campaign.edit(by, find_sheet(&campaign.state()?.world, &sheet)?, &fields)?))
-        }
+        Command::Edit { named, sheet, fields } => named
+            .write(out, |campaign| Ok(campaign.edit(by, find_sheet(&campaign.state()?.world, &sheet)?, &fields)?)),
         Command::Remove { named, sheet } => {
             named.write(out, |campaign| Ok(campaign.remove(by, find_sheet(&campaign.state()?.world, &sheet)?)?))
         }
         Command::Undo { named, entry } => named.write(out, |campaign| Ok(campaign.undo(by, entry)?)),
-        Command::Reveal { named, entry, all } => {
-            named.write(out, |campaign| Ok(campaign.reveal(by, entry, if all { Reveal::Everything } else { Reveal::Roll })?))
-        }
+        Command::Reveal { named, entry, all } => named.write(out, |campaign| {
+            Ok(campaign.reveal(by, entry, if all { Reveal::Everything } else { Reveal::Roll })?)
+        }),
         Command::Skip(named) => named.write(out, |campaign| match campaign.state()?.stuck() {
             Some(event) => Ok(campaign.skip(by, event)?),
             None => Err(Failure::new("No scheduled action has stopped the clock.")),
@@ -163,7 +162,8 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         }
         Command::Export { named, output: None } => Ok(named.open()?.export(std::io::stdout().lock())?),
         Command::Import { named, export } => {
-            let unreadable = |error: std::io::Error| Failure::new(format!("{} cannot be read: {}.", export.display(), error.kind()));
+            let unreadable =
+                |error: std::io::Error| Failure::new(format!("{} cannot be read: {}.", export.display(), error.kind()));
             let campaign = Campaign::import(&named.file, File::open(&export).map_err(unreadable)?)?;
             out.line(format!("Made {}, with {}.", named.file.display(), entries(campaign.state()?.head)))
         }
@@ -218,7 +218,8 @@ fn typable(path: &Path) -> String {
 }
 
 fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
-    let numbered = typed.trim().trim_start_matches('#').parse().ok().map(SheetId).filter(|id| world.sheets.contains_key(id));
+    let numbered =
+        typed.trim().trim_start_matches('#').parse().ok().map(SheetId).filter(|id| world.sheets.contains_key(id));
     match &world.named(typed)[..] {
         _ if let Some(id) = numbered => Ok(id),
         [id] => Ok(*id),

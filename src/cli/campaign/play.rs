@@ -161,7 +161,8 @@ impl<'a> Play<'a> {
                 None if self.take_defaults && open.default.is_some() => Reply::Defaults,
                 None => self.ask(&receipt.entry, open, out)?,
             };
-            let answered = self.campaign.answer_with_dice(&By::REFEREE, open.id, &reply, &std::mem::take(&mut self.dice));
+            let answered =
+                self.campaign.answer_with_dice(&By::REFEREE, open.id, &reply, &std::mem::take(&mut self.dice));
             receipt = answered.map_err(|error| {
                 Failure::from(error).report();
                 self.still_waiting(open)
@@ -171,7 +172,10 @@ impl<'a> Play<'a> {
         self.finish(&receipt.entry, out)?;
         if let spare @ 1.. = given.count() {
             out.flush()?;
-            output::aside(format_args!("{} went unused: there were no more questions.", output::counted(spare, "answer")));
+            output::aside(format_args!(
+                "{} went unused: there were no more questions.",
+                output::counted(spare, "answer")
+            ));
         }
         Ok(())
     }
@@ -221,7 +225,9 @@ impl<'a> Play<'a> {
                 log::effects(entry, "  ", self.manner.explain, out)?;
             }
             match (&entry.account.value, &entry.account.result) {
-                (value @ (Value::Sheet(_) | Value::Record(_)), _) => show::result(out, &state.book, &state.world, value)?,
+                (value @ (Value::Sheet(_) | Value::Record(_)), _) => {
+                    show::result(out, &state.book, &state.world, value)?
+                }
                 (_, Some(result)) => out.styled(output::BOLD, result)?,
                 (_, None) => {}
             }
@@ -234,7 +240,8 @@ impl<'a> Play<'a> {
         }
         out.flush()?;
         let error = entry.workings.marked_error.as_ref().or(entry.account.error.as_ref());
-        let mut message = format!("{}\nNo sheet changed, and entry {} keeps any dice.", error.map_or("", |error| error), entry.id);
+        let mut message =
+            format!("{}\nNo sheet changed, and entry {} keeps any dice.", error.map_or("", |error| error), entry.id);
         if let Some(event) = state.stuck().filter(|_| entry.stopped_the_clock()) {
             let (call, file) = (state.describe(event), typable(self.campaign.path()));
             message += &format!(

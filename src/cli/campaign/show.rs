@@ -47,8 +47,14 @@ pub fn book_names(book: &Rulebook) -> String {
 
 fn overview(state: &State, viewer: Actor, out: &mut Output) -> Done {
     let (book, world) = (&*state.book, &*state.world_for(viewer));
-    let settings = book.settings.iter().filter(|_| viewer.is_referee()).map(|(name, value)| format!(", {name} = {value}"));
-    out.line(format!("Played by {}{}. The journal has {}.", book_names(book), settings.collect::<String>(), entries(state.head)))?;
+    let settings =
+        book.settings.iter().filter(|_| viewer.is_referee()).map(|(name, value)| format!(", {name} = {value}"));
+    out.line(format!(
+        "Played by {}{}. The journal has {}.",
+        book_names(book),
+        settings.collect::<String>(),
+        entries(state.head)
+    ))?;
     sheet::print(out, book, world, SheetId::WORLD, !viewer.is_referee())?;
 
     // What is carried or borne shows on its holder's sheet.
@@ -58,17 +64,28 @@ fn overview(state: &State, viewer: Actor, out: &mut Output) -> Done {
         .collect();
     let listed = world.sheets.keys().filter(|id| **id != SheetId::WORLD && !held.contains(id));
     let rows = listed.map(|id| row(book, world, *id)).collect();
-    section("Sheets", &[(DIM, true), (BOLD, false), (PLAIN, false), (PLAIN, false), (PLAIN, false), (PLAIN, false)], rows, out)?;
+    section(
+        "Sheets",
+        &[(DIM, true), (BOLD, false), (PLAIN, false), (PLAIN, false), (PLAIN, false), (PLAIN, false)],
+        rows,
+        out,
+    )?;
 
     let soonest = world.schedule.iter().take(SCHEDULED_SHOWN).map(|event| {
-        let stuck = if state.stuck() == Some(event) { "has failed, and stops the clock: fix it or skip it" } else { "" };
-        vec![format!("  in {}", houserule_campaign::duration(event.at.abs_diff(world.now))), state.describe(event), stuck.into()]
+        let stuck =
+            if state.stuck() == Some(event) { "has failed, and stops the clock: fix it or skip it" } else { "" };
+        vec![
+            format!("  in {}", houserule_campaign::duration(event.at.abs_diff(world.now))),
+            state.describe(event),
+            stuck.into(),
+        ]
     });
     let later = world.schedule.len().checked_sub(SCHEDULED_SHOWN).filter(|later| *later > 0);
     let rows = soonest.chain(later.map(|later| vec![format!("  and {later} more")])).collect();
     section("Scheduled", &[(DIM, false), (PLAIN, false), (BOLD, false)], rows, out)?;
 
-    let rows = state.questions(viewer).iter().map(|open| vec![format!("  {}", open.id), play::describe(open)]).collect();
+    let rows =
+        state.questions(viewer).iter().map(|open| vec![format!("  {}", open.id), play::describe(open)]).collect();
     section("Waiting for an answer", &[(DIM, true), (PLAIN, false)], rows, out)
 }
 
@@ -88,7 +105,10 @@ fn row(book: &Rulebook, world: &World, id: SheetId) -> Vec<String> {
         calling(book, world, id).unwrap_or_else(|| world.sheets[&id].kind.replace('_', " ")),
         field("hp").zip(field("max_hp")).map(|(hp, most)| format!("hp {hp}/{most}")).unwrap_or_default(),
         field("armour_class").map(|class| format!("AC {class}")).unwrap_or_default(),
-        field("conditions").filter(|list| !list.parts().is_empty()).map(|list| in_a_line(&list, world)).unwrap_or_default(),
+        field("conditions")
+            .filter(|list| !list.parts().is_empty())
+            .map(|list| in_a_line(&list, world))
+            .unwrap_or_default(),
     ]
 }
 
@@ -105,9 +125,9 @@ fn sheet_json(state: &State, viewer: Actor, id: SheetId) -> serde_json::Value {
 
 fn overview_json(state: &State, viewer: Actor) -> serde_json::Value {
     let world = state.world_for(viewer);
-    let questions = state.questions(viewer).into_iter().map(|open| {
-        json!({"id": open.id, "prompt": open.question.prompt, "choices": open.choices, "default": open.default})
-    });
+    let questions = state.questions(viewer).into_iter().map(
+        |open| json!({"id": open.id, "prompt": open.question.prompt, "choices": open.choices, "default": open.default}),
+    );
     json!({
         "books": state.book.books.iter().map(|book| &book.name).collect::<Vec<_>>(),
         "entries": state.head,
