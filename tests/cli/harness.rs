@@ -9,6 +9,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use houserule::rules::RBig;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
@@ -159,4 +160,37 @@ impl Ran {
         self.require(objects.len() == 1, "one JSON object");
         objects.remove(0)
     }
+}
+
+/// Exact odds, read from the one object of `odds --json`.
+impl Ran {
+    /// Each outcome with its chance in lowest terms: `3: 1/216`.
+    #[track_caller]
+    pub fn chances(&self) -> Vec<String> {
+        let odds = self.json();
+        self.require(odds["method"] == "exact", "exact odds");
+        let chance = |outcome: &Json| {
+            format!("{}/{}", words(&outcome["weight"]), words(&odds["denominator"])).parse::<RBig>().unwrap()
+        };
+        odds["outcomes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|outcome| format!("{}: {}", words(&outcome["value"]), chance(outcome)))
+            .collect()
+    }
+}
+
+/// A value without its quotes; a row's fields with ` / ` between them.
+pub fn words(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Object(fields) => fields.values().map(words).collect::<Vec<_>>().join(" / "),
+        other => other.to_string(),
+    }
+}
+
+/// A desk with a small house game in `thursday.md`.
+pub fn thursday() -> Desk {
+    Desk::new().file("thursday.md", include_str!("thursday.md"))
 }

@@ -1,0 +1,79 @@
+//! Input past a limit gets a message that names it: never a crash, a hang or a wrapped number.
+
+use crate::harness::{Desk, rules, run};
+
+#[test]
+fn typed_code_is_limited_when_rolled_and_when_solved() {
+    let nested = format!("{}1{}", "(".repeat(200), ")".repeat(200));
+    let chained = format!("1{}", "+d2".repeat(2_000));
+    for (typed, limit) in [
+        ("100001d6", "100,000 dice"),
+        ("99999999999999999999999d6", "100,000 dice"),
+        ("(2^32 + 1)d6", "100,000 dice"),
+        ("d1000000001", "1,000,000,000 sides"),
+        ("d4294967302", "1,000,000,000 sides"),
+        ("d(2^64 + 6)", "1,000,000,000 sides"),
+        (&nested, "128 deep"),
+        (&chained, "1,000 operators"),
+        ("2^2^21", "bits"),
+        ("9^9^9^9", "bits"),
+        ("var n = 3; while yes { n *= n }", "bits"),
+        ("1..10^12", "1,000,000 items"),
+        ("10^12#1", "1,000,000 items"),
+        ("var xs = [1]; while yes { xs += xs }", "1,000,000 items"),
+        ("var xs = [1]; while yes { xs = [xs, xs] }", "1,000,000 items"),
+        ("var xs = []; while yes { xs = [xs] }", "128 deep"),
+        ("var t = \"x\"; while yes { t += t }", "1 MiB"),
+    ] {
+        for command in ["roll", "odds"] {
+            run(&format!("{command} '{typed}'")).fails(limit);
+        }
+    }
+}
+
+#[test]
+fn a_run_is_limited() {
+    let desk = Desk::new().file("a.md", rules("rule deep(n) { deep(n + 1) + 1 }\naction tick() { after 1 do tick() }"));
+    for (typed, limit) in [
+        ("11#100000d6", "1,000,000 dice"),
+        ("deep(0)", "256"),
+        ("while yes { }", "50,000,000 steps"),
+        ("tick(); advance year", "100,000"),
+        ("while yes { item() }", "10,000 sheets"),
+    ] {
+        desk.run(&format!("roll -b a.md '{typed}'")).fails(limit);
+    }
+}
+
+#[test]
+fn input_at_a_limit_works() {
+    run("roll -q 100000d1").prints("100000\n");
+    run("roll -q --dice 1000000000 d1000000000").prints("1000000000\n");
+    run(&format!("roll -q '{}1{}'", "(".repeat(128), ")".repeat(128))).prints("1\n");
+    for (command, result) in [("roll -q", "1001\n"), ("odds", "Mean 1001")] {
+        run(&format!("{command} 1{}", "+d1".repeat(1_000))).shows(result);
+    }
+}
+
+#[test]
+fn numbers_never_wrap() {
+    run("roll -q '9223372036854775807 + d1'").prints("9223372036854775808\n");
+    run("roll -q '-(-9223372036854775807 - d1)'").prints("9223372036854775808\n");
+    assert_eq!(run("odds --json 'd2 * 2^62'").chances(), ["4611686018427387904: 1/2", "9223372036854775808: 1/2"]);
+}
+
+#[test]
+fn what_is_too_large_to_solve_is_simulated_or_refused() {
+    run("odds --exact 1000d1000000000").fails("exact");
+    assert_eq!(run("odds --json d1000000000*d1000000000/d1000000000>0").json()["method"], "simulated");
+}
+
+#[test]
+fn books_are_limited() {
+    let desk = Desk::new().file("big.md", vec![b'a'; (8 << 20) + 1]);
+    desk.run("check big.md").fails("8 MiB");
+    (0..9).for_each(|note| desk.write(&format!("vault/{note}.md"), vec![b'a'; 8 << 20]));
+    desk.run("check vault").fails("64 MiB");
+    (0..33).for_each(|book| desk.write(&format!("{book}.md"), rules(&format!("extends {}.md", book + 1))));
+    desk.run("check 0.md").fails("32 books");
+}

@@ -1,0 +1,40 @@
+use serde_json::json;
+
+use crate::harness::{Desk, rules, thursday};
+
+#[test]
+fn lists_the_definitions_of_the_books_named() {
+    let listed = thursday().run("list -b thursday.md --json").succeeds().json_lines();
+    let listed: Vec<_> = listed.iter().map(|def| json!([def["name"], def["kind"], def["die"], def["line"]])).collect();
+    assert_eq!(
+        listed,
+        [
+            json!(["toll", "option", null, 6]),
+            json!(["bribery", "table", "2d6", 11]),
+            json!(["bribe", "rule", null, 20])
+        ]
+    );
+}
+
+#[test]
+fn says_why_a_definition_is_off() {
+    let ran = thursday()
+        .file("more.md", rules("rule twice() { [bribe(), bribe()] }"))
+        .run("list -b thursday.md -b more.md --set bribery=off");
+    ran.shows("twice()  Off. It needs `bribe`. The section `bribery` is switched off.");
+}
+
+#[test]
+fn a_word_searches_the_books_beneath() {
+    thursday().run("list -b thursday.md advantage").shows("disadvantage(die)");
+}
+
+#[test]
+fn lists_switches_as_they_stand() {
+    let switches =
+        thursday().run("list -b thursday.md --switches --json --set toll=Silver toll").succeeds().json_lines();
+    assert!(switches.contains(
+        &json!({"name": "toll", "kind": "option", "title": "Toll", "value": "silver", "choices": ["copper", "silver"]})
+    ));
+    Desk::new().file("a.md", "# Loads [P]").run("list -b a.md --switches --set P=off").shows("loads").shows("off");
+}
