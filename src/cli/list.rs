@@ -119,6 +119,13 @@ fn signature(def: &Def) -> String {
 }
 
 fn summary(book: &Rulebook, def: &Def) -> String {
+    match def.beneath.map(|id| &book.book(book.def(id).book).name).filter(|_| def.off.is_none()) {
+        Some(beneath) => format!("(over {beneath}) {}", meaning(book, def)).trim_end().into(),
+        None => meaning(book, def),
+    }
+}
+
+fn meaning(book: &Rulebook, def: &Def) -> String {
     match (&def.off, &def.body) {
         (Some(why), _) => format!("Off. {why}"),
         (_, DefBody::Table(table)) => {
