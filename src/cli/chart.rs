@@ -102,7 +102,7 @@ fn percent(share: f64, is_certain: bool) -> String {
 }
 
 fn decimal(number: f64, places: usize) -> String {
-    if number != 0.0 && !(0.01..1e15).contains(&number.abs()) {
+    if number != 0.0 && !(0.1f64.powi(places as i32)..1e15).contains(&number.abs()) {
         return format!("{number:.places$e}");
     }
     format!("{number:.places$}").trim_end_matches('0').trim_end_matches('.').to_owned()

@@ -7,24 +7,23 @@ use super::scope::Binding;
 use super::sheets::{Plan, WORLD};
 use super::{BookId, DefBody, DefId, Rulebook};
 use crate::table::{Content, Piece, Table};
-use crate::value::Text;
 
 /// A definition, a field, an expectation, or a choice among several.
 #[derive(Default)]
-struct Node {
+struct Node<'a> {
     /// How many of its inputs may go off before it does.
     slack: usize,
     /// Each with the name by which it needs this one.
-    users: Vec<(usize, Option<Text>)>,
+    users: Vec<(usize, Option<&'a str>)>,
     /// The name that it lacks, if any, and an index into the first causes.
-    off: Option<(Option<Text>, usize)>,
+    off: Option<(Option<&'a str>, usize)>,
 }
 
 /// The definitions are the first nodes, in order.
 struct Graph<'a> {
     book: &'a Rulebook,
     plan: &'a Plan<'a>,
-    nodes: Vec<Node>,
+    nodes: Vec<Node<'a>>,
     causes: Vec<String>,
     /// Nodes that have gone off, and whose users do not yet know.
     fallen: Vec<usize>,
@@ -51,7 +50,9 @@ struct Home {
 
 impl Rulebook {
     pub(super) fn drop_what_is_off(&mut self, plan: &mut Plan<'_>, amendments: &FxHashSet<DefId>) {
-        if self.sections.iter().all(|section| section.is_on) && !self.has_errors() {
+        let mut holders =
+            self.defs.iter().map(|def| def.section).chain(self.expectations.iter().map(|expected| expected.section));
+        if holders.all(|section| self.section(section).is_on) && !self.has_errors() {
             return;
         }
         let mut graph = Graph::new(self, plan);
@@ -59,19 +60,16 @@ impl Rulebook {
         let extras = graph.add_fields();
         let expectations = graph.add_expectations();
         graph.spread();
-        let Graph { nodes, causes, .. } = graph;
-        let why = |node: usize| {
-            let (needed, cause) = nodes[node].off.as_ref()?;
-            Some(needed.as_ref().map_or_else(|| causes[*cause].clone(), |needed| because(needed, &causes[*cause])))
-        };
-        self.defs.iter_mut().enumerate().for_each(|(node, def)| def.off = why(node));
-        for ((field, node), [choices, roll]) in plan.fields.iter_mut().zip(self.defs.len()..).zip(extras) {
-            field.off = why(node);
-            (field.are_choices_on, field.is_roll_on) = (nodes[choices].off.is_none(), nodes[roll].off.is_none());
+        let mut why: Vec<Option<String>> = graph.nodes.iter().map(|node| graph.why_off(node)).collect();
+        for (field, [choices, roll]) in plan.fields.iter_mut().zip(extras) {
+            (field.are_choices_on, field.is_roll_on) = (why[choices].is_none(), why[roll].is_none());
         }
         for (expected, node) in self.expectations.iter_mut().zip(expectations) {
-            expected.is_on = nodes[node].off.is_none();
+            expected.is_on = why[node].is_none();
         }
+        let offs =
+            self.defs.iter_mut().map(|def| &mut def.off).chain(plan.fields.iter_mut().map(|field| &mut field.off));
+        offs.zip(&mut why).for_each(|(off, why)| *off = why.take());
     }
 }
 
@@ -106,6 +104,11 @@ impl<'a> Graph<'a> {
         graph
     }
 
+    fn why_off(&self, node: &Node<'_>) -> Option<String> {
+        let (needed, cause) = node.off?;
+        Some(needed.map_or_else(|| self.causes[cause].clone(), |needed| because(needed, &self.causes[cause])))
+    }
+
     fn field_node(&self, field: usize) -> usize {
         self.book.defs.len() + field
     }
@@ -126,10 +129,10 @@ impl<'a> Graph<'a> {
         true
     }
 
-    fn depend(&mut self, user: usize, name: &str, input: usize) {
+    fn depend(&mut self, user: usize, name: &'a str, input: usize) {
         let users = &mut self.nodes[input].users;
         if users.last().is_none_or(|(last, _)| *last != user) {
-            users.push((user, Some(name.into())));
+            users.push((user, Some(name)));
         }
     }
 
@@ -261,11 +264,12 @@ impl<'a> Graph<'a> {
     }
 
     fn add_definition_need(&mut self, home: Home, name: &str) {
-        let input = match self.book.scope.find(name, home.book) {
-            Some((_, Binding::Chain(chain))) if let Some(top) = self.book.scope.chains[*chain].last() => {
+        let Some((name, binding)) = self.book.scope.find_with_name(name, home.book) else { return };
+        let input = match binding {
+            (_, Binding::Chain(chain)) if let Some(top) = self.book.scope.chains[*chain].last() => {
                 self.standing[top.0 as usize]
             }
-            Some((_, Binding::Unread)) => self.unread,
+            (_, Binding::Unread) => self.unread,
             _ => return,
         };
         self.depend(home.node, name, input);

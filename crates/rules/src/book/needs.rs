@@ -29,12 +29,14 @@ pub(super) struct Needs<'a, 'b> {
     from: BookId,
     /// Innermost last, each with its kind of sheet if that is known.
     variables: Vec<(&'a str, Option<&'a str>)>,
+    /// The children of the nodes being visited, kept in one list to save allocating.
+    pending: Vec<Node<'a>>,
     pub found: Vec<Need<'a>>,
 }
 
 impl<'a, 'b> Needs<'a, 'b> {
     pub fn new(book: &'b Rulebook, from: BookId) -> Needs<'a, 'b> {
-        Needs { book, from, variables: Vec::new(), found: Vec::new() }
+        Needs { book, from, variables: Vec::new(), pending: Vec::new(), found: Vec::with_capacity(32) }
     }
 
     pub fn bind(&mut self, variable: &'a str, sheet: Option<&'a str>) {
@@ -101,13 +103,14 @@ impl<'a, 'b> Needs<'a, 'b> {
     }
 
     fn children(&mut self, node: Node<'a>) {
-        let mut children = Vec::new();
-        node.push_children(&mut children);
-        for child in children {
-            if let Node::Expr(expr) = child {
+        let first = self.pending.len();
+        node.push_children(&mut self.pending);
+        for index in first..self.pending.len() {
+            if let Node::Expr(expr) = self.pending[index] {
                 self.expr(expr);
             }
         }
+        self.pending.truncate(first);
     }
 
     fn variable(&self, name: &str) -> Option<Option<&'a str>> {

@@ -27,7 +27,13 @@ pub(super) enum Binding {
 
 impl Scope {
     pub fn find(&self, name: &str, from: BookId) -> Option<&(BookId, Binding)> {
-        self.bindings.get(name)?.iter().rfind(|(home, _)| *home <= from)
+        self.find_with_name(name, from).map(|(_, binding)| binding)
+    }
+
+    /// Also gives a copy of the name that lives as long as the scope.
+    pub fn find_with_name(&self, name: &str, from: BookId) -> Option<(&str, &(BookId, Binding))> {
+        let (name, bindings) = self.bindings.get_key_value(name)?;
+        Some((name, bindings.iter().rfind(|(home, _)| *home <= from)?))
     }
 
     pub fn bind(&mut self, name: Text, home: BookId, binding: Binding) {

@@ -15,7 +15,7 @@ use crate::table::Table;
 use crate::value::Text;
 
 /// Below this, starting threads takes longer than they save.
-const BYTES_WORTH_THREADS: usize = 64 << 10;
+const BYTES_WORTH_THREADS: usize = 32 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Stack {

@@ -134,7 +134,8 @@ impl Compiler<'_> {
         };
         let ceiling = self.scope.def.unwrap_or(top);
         let mut layers = std::iter::successors(Some(top), |def| self.book.def(*def).beneath);
-        layers.find(|def| *def < ceiling).ok_or_else(|| {
+        // A replacement may stand earlier in its book than what it replaces.
+        layers.find(|def| if own.is_some() { *def != ceiling } else { *def < ceiling }).ok_or_else(|| {
             Diagnostic::error(name.span, format!("There is no `{}` beneath this one.", name.text))
                 .hint("`base` reaches what a `replace` has swapped out.")
         })

@@ -34,14 +34,27 @@ pub(super) struct Parser<'a> {
     /// Warnings, and the errors that reading went on after.
     pub noted: &'a mut Vec<Diagnostic>,
     origin: Span,
+    /// The last word looked at, and its place. Several parts of the grammar look at each.
+    word: (usize, &'a str),
 }
 
 pub(super) fn is_word_letter(letter: char) -> bool {
     letter == '_' || letter.is_alphanumeric()
 }
 
+/// A table, because finding words is the hottest part of loading a book.
+const IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        byte += 1;
+    }
+    table
+};
+
 pub(super) fn leading_word(text: &str) -> &str {
-    let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let ascii = text.bytes().position(|byte| !IS_WORD_BYTE[usize::from(byte)]).unwrap_or(text.len());
     match text.as_bytes().get(ascii) {
         Some(0x80..) => &text[..text.find(|letter| !is_word_letter(letter)).unwrap_or(text.len())],
         _ => &text[..ascii],
@@ -50,7 +63,8 @@ pub(super) fn leading_word(text: &str) -> &str {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, origin: Span, noted: &'a mut Vec<Diagnostic>) -> Parser<'a> {
-        Parser { text, at: 0, end: 0, surroundings: Surroundings::Statements, depth: 0, operators: 0, noted, origin }
+        let (surroundings, word) = (Surroundings::Statements, (usize::MAX, ""));
+        Parser { text, at: 0, end: 0, surroundings, depth: 0, operators: 0, noted, origin, word }
     }
 
     pub fn rest(&self) -> &'a str {
@@ -90,8 +104,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves to the next thing to read, and gives its first byte.
+    #[inline]
     pub fn peek(&mut self) -> Option<u8> {
-        self.skip_space(self.surroundings != Surroundings::Statements)
+        match self.byte(0) {
+            byte @ (b'!'..=b'.' | b'0'..=b'~') => Some(byte),
+            _ => self.skip_space(self.surroundings != Surroundings::Statements),
+        }
     }
 
     /// [`Parser::peek`], for places where a line end cannot finish anything.
@@ -121,14 +139,21 @@ impl<'a> Parser<'a> {
 
     /// Empty if no word is next.
     pub fn peek_word(&mut self) -> &'a str {
-        self.peek();
-        leading_word(self.rest())
+        if self.word.0 != self.at || self.word.1.is_empty() {
+            self.peek();
+            self.word = (self.at, leading_word(self.rest()));
+        }
+        self.word.1
     }
 
     /// What follows the next word and the spaces after it.
     pub fn after_word(&mut self) -> &'a str {
         let length = self.peek_word().len();
-        self.rest()[length..].trim_start_matches([' ', '\t', '\u{a0}'])
+        let mut after = &self.rest()[length..];
+        while let [b' ' | b'\t', ..] | [0xc2, 0xa0, ..] = after.as_bytes() {
+            after = &after[after.ceil_char_boundary(1)..];
+        }
+        after
     }
 
     pub fn eat_word(&mut self, word: &str) -> bool {

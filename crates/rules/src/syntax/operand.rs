@@ -132,8 +132,8 @@ impl Parser<'_> {
     fn arguments(&mut self, callee: Name, base: bool) -> Parsed<Call> {
         let mut arguments = Vec::new();
         self.each_item(")", |parser| {
-            let after = parser.after_word();
-            let is_named = !parser.peek_word().is_empty() && after.starts_with('=') && !after.starts_with("==");
+            let is_named = !parser.peek_word().is_empty()
+                && matches!(parser.after_word().as_bytes(), [b'=', next @ ..] if next.first() != Some(&b'='));
             let name = is_named.then(|| parser.word("a name")).transpose()?;
             let value = if !is_named && callee.text == "on" && parser.byte(0) == b'[' {
                 let start = parser.at;
