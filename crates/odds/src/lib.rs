@@ -18,3 +18,4 @@ pub use budget::{Budget, TooBig};
 pub use chain::{Absorbed, Chain, SplitId, Target};
 pub use combine::Operator;
 pub use dist::Dist;
+pub use sum::Runs;

@@ -10,6 +10,7 @@ pub(super) struct Components {
     /// For a node that has been placed, how far its place in `members` is from `u32::MAX`; so it outranks all that are still open.
     ranks: Vec<u32>,
     sizes: Vec<u32>,
+    pub edge_count: usize,
 }
 
 /// A node whose edges are being followed.
@@ -31,8 +32,12 @@ pub(super) struct Component<'a> {
 impl Components {
     /// Of all that the roots reach among the first `explored` nodes.
     pub fn find(chain: &Chain, explored: usize, roots: impl Iterator<Item = u32>) -> Components {
-        let mut found =
-            Components { members: Vec::with_capacity(explored), ranks: vec![UNSEEN; explored], sizes: Vec::new() };
+        let mut found = Components {
+            members: Vec::with_capacity(explored),
+            ranks: vec![UNSEEN; explored],
+            sizes: Vec::new(),
+            edge_count: 0,
+        };
         let (mut path, mut waiting, mut next_rank) = (Vec::new(), Vec::new(), 0);
         let mut open = |node: u32, ranks: &mut [u32]| {
             next_rank += 1;
@@ -47,6 +52,7 @@ impl Components {
                 match visit.next_unseen(&found.ranks) {
                     Some(target) => path.push(open(target, &mut found.ranks)),
                     None => {
+                        found.edge_count += chain.edges(visit.node).1.len();
                         found.close(visit, &mut waiting);
                         path.pop();
                     }

@@ -31,10 +31,11 @@ impl<'a> Flow<'a> {
     pub fn run(chain: &'a Chain, start: &[(u32, UBig)], counts_visits: bool) -> Result<Flow<'a>, TooBig> {
         let start = || start.iter().filter(|(_, weight)| !weight.is_zero());
         let mut masses = Masses::new(chain, start().map(|(_, weight)| weight).sum());
-        start().for_each(|(node, weight)| masses.spread(weight.as_words(), &[UBig::ONE], &[*node]));
+        for (node, weight) in start() {
+            masses.at(*node).into_iter().for_each(|mass| limbs::add(mass, weight.as_words()));
+        }
         let components = Components::find(chain, chain.nodes.len(), start().map(|(node, _)| *node));
-        let reached = components.iter().flat_map(|component| component.members);
-        let edges_left = reached.map(|&node| chain.edges(node).1.len()).sum();
+        let edges_left = components.edge_count;
         let visits = counts_visits.then(Vec::new);
         let mut flow = Flow { chain, masses, trapped: Vec::new(), visits, edges_left, unit: Vec::new() };
         let (mut inverses, mut passing) = (Inverses::default(), Mass::default());
@@ -131,7 +132,7 @@ impl<'a> Flow<'a> {
 
     fn spread_unit(&mut self, node: u32) {
         let ((split, targets), unit) = (self.chain.edges(node), limbs::trimmed(&self.unit));
-        self.masses.spread(unit, &split.weights, targets);
+        self.masses.spread(unit, split, targets);
         self.edges_left -= targets.len();
         self.masses.scale.work += (targets.len() + 4) as f64 * (unit.len() as f64 + EDGE_WORK);
         if let Some(visits) = &mut self.visits {

@@ -3,9 +3,9 @@
 //! Each growth begins an *epoch*. A mass is brought up to date when it is next touched, so those that rest cost nothing.
 
 use dashu_int::ops::{DivRem, Gcd};
-use dashu_int::{UBig, Word};
+use dashu_int::{Sign, UBig, Word};
 
-use super::{Chain, EXIT};
+use super::{Chain, EXIT, Split};
 use crate::budget::{self, TooBig};
 use crate::limbs::{self, ExactDivisor};
 use crate::rows::width_of;
@@ -147,28 +147,42 @@ impl Masses {
     }
 
     /// Adds `amount` times each weight to its target.
-    #[inline]
-    pub fn spread(&mut self, amount: &[Word], weights: &[UBig], targets: &[u32]) {
-        for (weight, &target) in weights.iter().zip(targets) {
-            let place = match target & EXIT {
-                0 => self.node_count.min(target as usize),
-                _ => self.node_count + 1 + (target ^ EXIT) as usize,
-            };
-            let slot = match self.slot_of[place] {
-                CLOSED => continue,
-                EMPTY => self.open(place),
-                slot => slot,
-            };
-            let mass = &mut self.slots[slot as usize];
-            self.scale.update(mass);
-            match weight.as_words() {
-                &[word] => limbs::add_scaled(&mut mass.words, amount, word),
-                words => {
-                    self.scale.work += (words.len() * amount.len()) as f64;
-                    limbs::add_product(&mut mass.words, amount, words);
-                }
+    pub fn spread(&mut self, amount: &[Word], split: &Split, targets: &[u32]) {
+        let Some(words) = &split.words else {
+            for (weight, &target) in split.weights.iter().zip(targets) {
+                self.scale.work += (width_of(weight) * amount.len()) as f64;
+                self.at(target).into_iter().for_each(|mass| limbs::add_product(mass, amount, weight.as_words()));
             }
-        }
+            return;
+        };
+        limbs::unrolled(
+            amount.len(),
+            #[inline(always)]
+            |width| {
+                for (&weight, &target) in words.iter().zip(targets) {
+                    if let Some(mass) = self.at(target) {
+                        limbs::add_signed(mass, &amount[..width], weight, Sign::Positive);
+                    }
+                }
+            },
+        );
+    }
+
+    /// A target's mass, up to date; `None` if it is closed.
+    #[inline(always)]
+    pub fn at(&mut self, target: u32) -> Option<&mut [Word]> {
+        let place = match target & EXIT {
+            0 => self.node_count.min(target as usize),
+            _ => self.node_count + 1 + (target ^ EXIT) as usize,
+        };
+        let slot = match self.slot_of[place] {
+            CLOSED => return None,
+            EMPTY => self.open(place),
+            slot => slot,
+        };
+        let mass = &mut self.slots[slot as usize];
+        self.scale.update(mass);
+        Some(&mut mass.words)
     }
 
     fn open(&mut self, place: usize) -> u32 {

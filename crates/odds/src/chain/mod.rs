@@ -10,8 +10,8 @@ mod small;
 #[cfg(test)]
 mod tests;
 
-use dashu_int::UBig;
 use dashu_int::ops::Gcd;
+use dashu_int::{UBig, Word};
 use flow::Flow;
 use masses::Divisor;
 
@@ -45,6 +45,8 @@ pub struct Chain {
 #[derive(Clone, Debug)]
 struct Split {
     weights: Vec<UBig>,
+    /// The weights again, if each is a word.
+    words: Option<Vec<Word>>,
     denominator: Divisor,
 }
 
@@ -73,10 +75,9 @@ impl Chain {
             .iter()
             .try_fold(denominator.clone(), |common, weight| Some(common.gcd(weight)).filter(|common| !common.is_one()));
         let reduce = |number: &UBig| common.as_ref().map_or_else(|| number.clone(), |common| number / common);
-        self.splits.push(Split {
-            weights: weights.iter().map(reduce).collect(),
-            denominator: Divisor::new(reduce(denominator)),
-        });
+        let weights: Vec<UBig> = weights.iter().map(reduce).collect();
+        let words = weights.iter().map(|weight| weight.try_into().ok()).collect();
+        self.splits.push(Split { weights, words, denominator: Divisor::new(reduce(denominator)) });
         SplitId(self.splits.len() as u32 - 1)
     }
 

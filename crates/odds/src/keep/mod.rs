@@ -74,6 +74,11 @@ fn solve(
     faces.sort_unstable();
     faces.dedup();
     budget::allow_table(faces.len() as f64 * parts.len() as f64, 8.0)?;
+    budget::allow_table(faces.len() as f64, budget::width(Total::bits(parts)))?;
+    if let &[face] = &faces[..] {
+        let (total, outcome) = (Total::of(parts), narrow(i128::from(face) * i128::from(kept))?);
+        return Ok(Dist::from_weights([(outcome, total.mass)], total.denominator));
+    }
     let total_of = |face: i64| narrow(i128::from(face) * i128::from(kept));
     let (lowest, highest) = (total_of(faces[0])?, total_of(faces[faces.len() - 1])?);
     let step =

@@ -2,11 +2,13 @@
 
 mod convolve;
 mod recurrence;
+mod runs;
 
 use std::borrow::Cow;
 
 pub(crate) use convolve::convolve;
 use recurrence::Recurrence;
+pub use runs::Runs;
 
 use crate::budget::{self, TooBig};
 use crate::dist::{Dist, Grid, Total, gcd, narrow};

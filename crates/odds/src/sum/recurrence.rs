@@ -4,7 +4,7 @@
 //! P′ = Σ e·f′·(P/f). Keeping the latest coefficients of each P/f gives the next one of P. A plain die is
 //! (1 − x^sides)/(1 − x), two factors of two terms each, so its size costs nothing.
 
-use dashu_int::{DoubleWord, Sign, UBig, Word};
+use dashu_int::{IBig, Sign, UBig, Word};
 
 use super::Shape;
 use crate::budget::{self, TooBig};
@@ -22,8 +22,9 @@ pub(super) struct Recurrence {
     width: usize,
 }
 
-struct Factor {
-    constant: Word,
+/// A polynomial to a power.
+pub(super) struct Factor {
+    pub constant: Word,
     power: i64,
     terms: Vec<Term>,
 }
@@ -37,13 +38,20 @@ struct Term {
 }
 
 impl Factor {
-    fn new(constant: Word, power: i64, terms: impl Iterator<Item = Option<(usize, Word, Sign)>>) -> Option<Factor> {
-        let term = |(exponent, size, sign): (usize, Word, Sign)| {
+    /// The first term is the constant. `None` if a coefficient is more than a word.
+    pub fn new<'a>(terms: impl Iterator<Item = (usize, &'a IBig)>, power: i64) -> Option<Factor> {
+        let mut terms = terms.map(|(exponent, coefficient)| {
+            let (sign, &[size]) = coefficient.as_sign_words() else { return None };
             let multiple = Word::try_from(power.unsigned_abs().checked_mul(exponent as u64)?).ok()?;
-            let slope = DoubleWord::from(multiple) * DoubleWord::from(size);
-            Some(Term { exponent, size, sign, slope: [slope as Word, (slope >> Word::BITS) as Word] })
-        };
-        Some(Factor { constant, power, terms: terms.map(|given| term(given?)).collect::<Option<_>>()? })
+            let (low, high) = multiple.carrying_mul(size, 0);
+            Some(Term { exponent, size, sign, slope: [low, high] })
+        });
+        Some(Factor { constant: terms.next()??.size, power, terms: terms.collect::<Option<_>>()? })
+    }
+
+    /// 1 − x^`exponent`, to a power.
+    pub fn one_less(exponent: usize, power: i64) -> Option<Factor> {
+        Factor::new([(0, &IBig::ONE), (exponent, &IBig::NEG_ONE)].into_iter(), power)
     }
 
     /// How many coefficients of P/f to keep: a power of two, for a ring.
@@ -61,11 +69,10 @@ impl Recurrence {
         let mut strides: Vec<(usize, i64)> = Vec::new();
         for &(count, part) in parts {
             let kernel = Kernel::new(part.on_grid(step), (part.step() / step).max(1) as usize);
-            let mut terms = kernel.terms.iter().map(|(exponent, coefficient)| match coefficient.as_sign_words() {
-                (sign, &[size]) => Some((*exponent, size, sign)),
-                _ => None,
-            });
-            factors.push(Factor::new(terms.next()??.1, count.into(), terms)?);
+            factors.push(Factor::new(
+                kernel.terms.iter().map(|(exponent, coefficient)| (*exponent, coefficient)),
+                count.into(),
+            )?);
             if let Some(stride) = kernel.stride {
                 match strides.iter_mut().find(|known| known.0 == stride) {
                     Some(known) => known.1 += i64::from(count),
@@ -74,14 +81,25 @@ impl Recurrence {
             }
         }
         for (stride, count) in strides {
-            factors.push(Factor::new(1, -count, std::iter::once(Some((stride, 1, Sign::Negative))))?);
+            factors.push(Factor::one_less(stride, -count)?);
         }
         let computed = if parts.iter().all(|(_, part)| part.is_symmetric()) { points.div_ceil(2) } else { points };
+        Recurrence::of_factors(factors, shape.grid, points, computed, shape.bits)
+    }
+
+    /// `None` if the table is too large.
+    pub fn of_factors(
+        factors: Vec<Factor>,
+        grid: Grid,
+        points: usize,
+        computed: usize,
+        bits: f64,
+    ) -> Option<Recurrence> {
         // A coefficient is found as a multiple of its exponent.
-        let width = budget::width(shape.bits + f64::from(computed.ilog2() + 1));
+        let width = budget::width(bits + f64::from(computed.ilog2() + 1));
         let remembered: usize = factors.iter().map(|factor| factor.memory(computed)).sum();
         budget::allow_words(computed.max(remembered) as f64 * width).ok()?;
-        Some(Recurrence { factors, grid: shape.grid, points, computed, width: width as usize })
+        Some(Recurrence { factors, grid, points, computed, width: width as usize })
     }
 
     pub fn work(&self) -> f64 {
@@ -93,6 +111,11 @@ impl Recurrence {
         budget::allow_work(self.work())?;
         let powers = self.factors.iter().filter(|factor| factor.constant > 1);
         let first: UBig = powers.map(|factor| UBig::from_word(factor.constant).pow(factor.power as usize)).product();
+        Ok(Dist::from_grid(self.grid, self.points, self.rows(&first), total))
+    }
+
+    /// The coefficients, given the first.
+    pub fn rows(&self, first: &UBig) -> Rows {
         let mut rows = Rows::zeroed(self.computed, self.width);
         rows.set(0, first.as_words());
         limbs::unrolled(
@@ -100,7 +123,7 @@ impl Recurrence {
             #[inline(always)]
             |width| self.fill(&mut rows.words, width),
         );
-        Ok(Dist::from_grid(self.grid, self.points, rows, total))
+        rows
     }
 
     #[inline(always)]

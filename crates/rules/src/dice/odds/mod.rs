@@ -20,7 +20,7 @@ struct Solver {
     fresh: Dist,
     /// The natural logarithm of the chance at which a run of explosions is cut.
     log_cut: f64,
-    /// The least that any run which was cut has added by then.
+    /// How far above its least total any roll is, at least, when it is cut.
     least_gain: Option<i64>,
     budget: Budget,
 }

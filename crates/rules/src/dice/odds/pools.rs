@@ -53,8 +53,8 @@ impl Solver {
     }
 
     fn sum(&mut self, groups: Vec<Group>, modifiers: &[Modifier]) -> Result<Solved, TooBig> {
-        let runs = self.fresh_count(&groups).map(|count| self.total_of_runs(count, modifiers)).transpose()?;
-        let dist = match runs.flatten() {
+        let runs = if let [(count, die)] = &groups[..] { self.total_of_runs(*count, die, modifiers)? } else { None };
+        let dist = match runs {
             Some(dist) => dist,
             None => {
                 let worth = |(count, die): &Group| Ok((*count, self.worth(die, modifiers)?));

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
-use houserule_odds::{Dist, Operator, TooBig};
+use houserule_odds::{Dist, Operator, Runs, TooBig};
 
 use super::{Solver, either, given, mapped, mass, part, ratio};
 use crate::dice::{Explosion, FaceTest, Modifier};
@@ -95,28 +95,73 @@ impl Solver {
         either(part(die, |face| !test.holds(face)), replaced)
     }
 
+    /// What each part of a die that may explode is worth, once the later modifiers are done with it.
+    fn runs(&mut self, die: &Dist, run: &Run, rest: &[Modifier]) -> Result<Runs, TooBig> {
+        let [stands, starts] = [false, true].map(|explodes| part(die, |face| run.test.holds(face) == explodes));
+        let extra = |faces: &Dist| Dist::from_weights(faces.iter(), run.faces.into());
+        Ok(Runs {
+            stands: self.worth(&stands, rest)?,
+            starts: self.worth(&starts, rest)?,
+            goes_on: self.worth(&extra(&run.again), rest)?,
+            ends: self.worth(&extra(&run.last), rest)?,
+        })
+    }
+
+    /// The total of like dice, where the modifiers make each an endless run that can be summed as one.
+    pub(super) fn total_of_runs(
+        &mut self,
+        count: u32,
+        die: &Dist,
+        modifiers: &[Modifier],
+    ) -> Result<Option<Dist>, TooBig> {
+        let Some(place) = modifiers.iter().position(|modifier| matches!(modifier, Modifier::Explode(..))) else {
+            return Ok(None);
+        };
+        let (&[Modifier::Explode(explosion, test)], rest) = modifiers[place..].split_at(1) else { return Ok(None) };
+        if rest.iter().any(|later| explosion == Explosion::SameDie || matches!(later, Modifier::Explode(..))) {
+            return Ok(None);
+        }
+        let die = self.worth(die, &modifiers[..place])?;
+        let runs = self.runs(&die, &self.run(explosion, test), rest)?;
+        self.sum_runs(&runs, count)
+    }
+
+    fn sum_runs(&mut self, runs: &Runs, count: u32) -> Result<Option<Dist>, TooBig> {
+        self.budget.spend((self.fresh.size() + runs.stands.size()) as f64 * 10.0 * WORD_WORK)?;
+        let total = runs.sum(count, self.log_cut)?;
+        if let Some((total, (lowest, highest))) = total.as_ref().and_then(|total| Some((total, total.bounds()?))) {
+            self.budget.spend(total.size() as f64 * WORD_WORK / 10.0)?;
+            self.note_gain(highest + 1 - lowest);
+        }
+        Ok(total)
+    }
+
+    fn note_gain(&mut self, gain: i64) {
+        self.least_gain = Some(self.least_gain.map_or(gain, |before| before.min(gain)));
+    }
+
     /// Runs longer than `settled` count as that long, and are not cut.
     fn exploded(&mut self, die: &Dist, run: &Run, rest: &[Modifier], settled: Option<u32>) -> Result<Dist, TooBig> {
         let depth = run.depth(1, self.log_cut);
-        let settled = settled.filter(|&settled| settled <= 16 * depth);
+        let (runs, settled) = (self.runs(die, run, rest)?, settled.filter(|&settled| settled <= 16 * depth));
+        if settled.is_none()
+            && let Some(total) = self.sum_runs(&runs, 1)?
+        {
+            return Ok(total);
+        }
         let (again, last) = (self.worth(&run.again, rest)?, self.worth(&run.last, rest)?);
         let extra =
-            self.repeats(run, &again, 1, settled.unwrap_or(depth), settled.is_some())?.combine(Operator::Add, &last)?;
-        let exploding = self.worth(&part(die, |face| run.test.holds(face)), rest)?;
-        either(self.worth(&part(die, |face| !run.test.holds(face)), rest)?, exploding.combine(Operator::Add, &extra)?)
+            self.repeats(run, &again, settled.unwrap_or(depth), settled.is_some())?.combine(Operator::Add, &last)?;
+        either(runs.stands, runs.starts.combine(Operator::Add, &extra)?)
     }
 
-    /// The total of the dice that explode again in so many runs, each worth `again`.
-    fn repeats(&mut self, run: &Run, again: &Dist, runs: u32, depth: u32, lumped: bool) -> Result<Dist, TooBig> {
+    /// The total of the dice that explode again in one run, each worth `again`.
+    fn repeats(&mut self, run: &Run, again: &Dist, depth: u32, lumped: bool) -> Result<Dist, TooBig> {
         let Some((least, most)) = again.bounds() else { return Ok(Dist::constant(0)) };
         let totals = f64::from(depth) * (1.0 + f64::from(depth) * (most - least) as f64 / 8.0);
-        self.budget.spend(totals * run.width(runs, depth) * WORD_WORK)?;
-        let (weights, denominator) = run.lengths(runs, depth, lumped);
-        let gain = least.saturating_mul(i64::from(depth) + 1);
-        self.least_gain = Some(self.least_gain.map_or(gain, |before| before.min(gain)));
-        if least == most && again.cut().is_zero() {
-            return Ok(Dist::from_weights((0..).map(|length| length * least).zip(weights), denominator));
-        }
+        self.budget.spend(totals * run.width(1, depth) * WORD_WORK)?;
+        self.note_gain(least.saturating_mul(i64::from(depth) + 1));
+        let (weights, denominator) = run.lengths(1, depth, lumped);
         let mut parts: Vec<(UBig, Dist)> = Vec::with_capacity(weights.len());
         for weight in weights {
             let total =
@@ -125,26 +170,6 @@ impl Solver {
             parts.push((weight, total));
         }
         Ok(Dist::mixture(&parts, &denominator)?.reduced())
-    }
-
-    /// Fresh dice that explode are so many runs, so only the sum of their lengths need be cut. `None` for any other modifiers.
-    pub(super) fn total_of_runs(&mut self, count: u32, modifiers: &[Modifier]) -> Result<Option<Dist>, TooBig> {
-        let [Modifier::Explode(explosion, test), rest @ ..] = modifiers else { return Ok(None) };
-        if !matches!((explosion, rest), (_, []) | (Explosion::NewDie, [Modifier::Count(_)])) {
-            return Ok(None);
-        }
-        let run = self.run(*explosion, *test);
-        let again = self.worth(&run.again, rest)?;
-        // The first die of a run has no penalty.
-        let last = mapped(&self.worth(&run.last, rest)?, |worth| worth + explosion.penalty());
-        let mut depth = run.depth(count, self.log_cut);
-        if let (Some((least @ 1.., most)), Some((low, high))) = (again.bounds(), last.bounds()) {
-            // Deep enough that every total which is listed has all its weight.
-            let needed = (i64::from(count) * (high - low) + i64::from(depth) * most) / least + 1;
-            depth = needed.min(i64::from(4 * (depth + count))) as u32;
-        }
-        let repeats = self.repeats(&run, &again, count, depth, again.outcomes() == [0])?;
-        Dist::sum_of(&[(count, &last), (1, &repeats)]).map(Some)
     }
 
     /// The mean of [`Solver::worth`], with nothing cut.
