@@ -1,8 +1,11 @@
 //! The real binary, used as a referee would use it.
 
 mod books;
+mod campaign;
 mod check;
 mod docs;
+mod durability;
+mod field_cases_in_play;
 mod field_reports;
 mod harness;
 mod limits;
