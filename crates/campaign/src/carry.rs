@@ -7,7 +7,7 @@ use houserule_rules::book::Field;
 use houserule_rules::syntax::TypeName;
 use houserule_rules::{Change, DieRoll, Goal, Outcome, Rng, Rulebook, Sheet, SheetId, Text, Value, World};
 
-use crate::edit::{not_set, override_key};
+use crate::edit::{not_set, override_key, secrecy_key};
 use crate::error::Result;
 use crate::words::counted;
 
@@ -109,7 +109,11 @@ impl<'a> Carrying<'a> {
             };
             let was =
                 field.was.iter().find(|was| **was != field.name && sheet.fields.contains_key(&key(was)) && is_due(was));
-            moves.extend(was.map(|was| (key(was), key(&field.name), self.kept(id, was))));
+            let Some((from, to)) = was.map(|was| (key(was), key(&field.name))) else { continue };
+            if field.kind.is_none() && sheet.fields.contains_key(&secrecy_key(&from)) {
+                self.set(id, secrecy_key(&to), Some(Value::Bool(true)));
+            }
+            moves.push((from.clone(), to, self.kept(id, &from)));
         }
         for (from, _, _) in &moves {
             self.set(id, from.clone(), None);

@@ -29,6 +29,11 @@ pub(crate) fn override_key(field: &str) -> Text {
     format!("{field}!").into()
 }
 
+/// Where a sheet notes that the override under this key stands in for a secret.
+pub(crate) fn secrecy_key(override_key: &str) -> Text {
+    format!("{override_key}secret").into()
+}
+
 pub(crate) fn overridden_field(key: &str) -> Option<&str> {
     key.strip_suffix('!')
 }
@@ -44,8 +49,15 @@ impl Campaign {
         self.rule(by, |writer| {
             let state = &writer.state;
             let held = &state.sheet(sheet)?.fields;
-            let wanted: BTreeMap<Text, Option<Value>> =
+            let mut wanted: BTreeMap<Text, Option<Value>> =
                 typed.iter().map(|(name, typed)| state.read_field(sheet, name, typed)).collect::<Result<_>>()?;
+            for (key, value) in wanted.clone() {
+                if let Some(field) = overridden_field(&key) {
+                    let is_secret =
+                        state.book.view_field(&state.world, sheet, field).is_some_and(|view| view.is_secret);
+                    wanted.insert(secrecy_key(&key), (is_secret && value.is_some()).then_some(Value::Bool(true)));
+                }
+            }
             let changes: Vec<Change> = (wanted.into_iter())
                 .filter(|(field, to)| held.get(field) != to.as_ref())
                 .map(|(field, to)| Change::Set { id: sheet, from: held.get(&field).cloned(), field, to })

@@ -21,7 +21,7 @@ pub(crate) fn call(name: &str, arguments: &[(Text, Value)], name_of: NameOf<'_>)
 pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_of: NameOf<'_>) -> Vec<String> {
     let is_bookkeeping = |id: &SheetId, name: &str| {
         let kind = world.sheets.get(id).and_then(|sheet| book.kind_named(&sheet.kind));
-        kind.is_some_and(|kind| book.kind(kind).fields.iter().any(|field| field.name == name && field.is_helper))
+        !kind.is_some_and(|kind| book.kind(kind).fields.iter().any(|field| field.name == name && !field.is_helper))
     };
     let shown = |value: &Option<Value>| match value {
         None | Some(Value::Blank(_)) => "not set".to_owned(),

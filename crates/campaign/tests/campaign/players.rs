@@ -117,6 +117,8 @@ fn evening(nerve: i64, die: i64, monster: &str, armour: i64) -> String {
     by_referee(&format!("tam.foes = [monster(name = \"{monster}\", armour = {armour}, hp = d20)]"), &[die]);
     by_referee("steel(tam)", &[die]);
     table.undo(REFEREE, None).unwrap();
+    table.set("is_shaky", if die > 10 { "yes" } else { "no" }).unwrap();
+    by_referee("tam.is_shaky", &[]);
     by_referee("strike(tam, tam.foes[1])", &[10]);
     by_referee("tam.foes[1].armour + d6", &[2]);
     by_referee("tam.foes", &[]);

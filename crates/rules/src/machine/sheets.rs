@@ -166,7 +166,12 @@ impl<'a> Sheets<'a> {
         let held = match slot.wanted {
             Some(_) => self.held(id, slot.id, place),
             None if self.is_made(id) => None,
-            None => self.base.field(id, place, self.code),
+            None => self.base.field(id, place, self.code).inspect(|_| {
+                // An override is as secret as the value that it stands in for.
+                if self.base.world.sheets[&id].fields.contains_key(format!("{}!secret", slot.field.name).as_str()) {
+                    self.base.touched_secret.set(true);
+                }
+            }),
         };
         match held {
             Some(Value::Blank(blank)) if blank.span.is_none() => return Ok(Reading::Value(self.not_set(id, slot))),

@@ -1,7 +1,8 @@
 //! Values as JSON: a plain form for scripts, and a lossless one for storage.
 
 use dashu_ratio::RBig;
-use serde::de::Error;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -26,7 +27,7 @@ impl Value {
 }
 
 /// Campaign files hold this form, so it can only grow.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
 enum Stored {
     None,
@@ -71,24 +72,58 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        Ok(match Stored::deserialize(deserializer)? {
-            Stored::None => Value::None,
-            Stored::Bool(yes) => Value::Bool(yes),
-            Stored::Int(number) => Value::Int(number),
-            Stored::Text(text) => Value::Text(text),
-            Stored::List(items) => Value::list(items),
-            Stored::Tagged(Tagged::Number(digits)) => {
+        deserializer.deserialize_any(ValueReader)
+    }
+}
+
+/// Reads [`Stored`] directly: trying its untagged forms in turn makes a long campaign slow to open.
+struct ValueReader;
+
+impl<'de> Visitor<'de> for ValueReader {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a value of the rule language")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Value, E> {
+        Ok(Value::None)
+    }
+
+    fn visit_bool<E: Error>(self, yes: bool) -> Result<Value, E> {
+        Ok(Value::Bool(yes))
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Int(number))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Value, E> {
+        number.try_into().map(Value::Int).map_err(E::custom)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::text(text))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items)).map(Value::list)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
+        Ok(match Tagged::deserialize(MapAccessDeserializer::new(tagged))? {
+            Tagged::Number(digits) => {
                 let (above, below) = digits.split_once('/').unwrap_or((&digits, "1"));
-                let below: dashu_int::UBig = below.parse().map_err(D::Error::custom)?;
+                let below: dashu_int::UBig = below.parse().map_err(A::Error::custom)?;
                 if below.is_zero() {
-                    return Err(D::Error::custom("a fraction over zero"));
+                    return Err(A::Error::custom("a fraction over zero"));
                 }
-                RBig::from_parts(above.parse().map_err(D::Error::custom)?, below).into()
+                RBig::from_parts(above.parse().map_err(A::Error::custom)?, below).into()
             }
-            Stored::Tagged(Tagged::Sheet(id)) => Value::Sheet(id),
-            Stored::Tagged(Tagged::Record(fields)) => Record::from_iter(fields).into(),
-            Stored::Tagged(Tagged::Formula(text)) => Formula::parse(&text).map_err(D::Error::custom)?.into_value(),
-            Stored::Tagged(Tagged::Blank(what)) => Blank::new(what).into(),
+            Tagged::Sheet(id) => Value::Sheet(id),
+            Tagged::Record(fields) => Record::from_iter(fields).into(),
+            Tagged::Formula(text) => Formula::parse(&text).map_err(A::Error::custom)?.into_value(),
+            Tagged::Blank(what) => Blank::new(what).into(),
         })
     }
 }
