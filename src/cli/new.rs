@@ -7,7 +7,7 @@ use houserule::rules::book::{DefBody, Meaning};
 use houserule::rules::names::{listed, snake_case};
 use houserule::rules::syntax::TypeName;
 use houserule::rules::{Goal, Text, Value};
-use houserule_campaign::{Campaign, Request, Task};
+use houserule_campaign::{Request, Task};
 
 use super::books::{Books, Scene, setting};
 use super::campaign::play::{self, Manner};
@@ -62,7 +62,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Output) -> Done {
     let may_ask = args.count == 1 && !args.defaults && super::questions::is_anyone_there();
     if let Some(file) = &args.campaign {
-        let campaign = Campaign::open(file)?;
+        let campaign = super::campaign::open(file)?;
         let arguments = args.arguments(&Scene::of(&*campaign.state()?))?;
         let request = Request {
             dice: args.dice.unwrap_or_default(),
@@ -70,7 +70,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             ..Task::Call { name: ACTION.to_owned(), arguments }.into()
         };
         let manner = Manner { answers: args.answers, explain: args.explain, quiet: !args.explain, json: args.json };
-        return play::request(&campaign, request, args.count, manner, out);
+        return play::request(campaign, request, args.count, manner, out);
     }
     let scene = Scene { book: args.books.load()?, world: Default::default() };
     let arguments = args.arguments(&scene)?;

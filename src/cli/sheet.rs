@@ -20,8 +20,9 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
     if id == SheetId::WORLD {
         out.styled(BOLD, "The world")?;
     } else {
-        out.piece(BOLD, &world.name_of(id))?;
-        out.line(format!(", {}", calling(book, world, id).unwrap_or(kind)))?;
+        let (name, calling) = (world.name_of(id), calling(book, world, id).unwrap_or(kind));
+        out.piece(BOLD, &name)?;
+        out.line(if name.eq_ignore_ascii_case(&calling) { String::new() } else { format!(", {calling}") })?;
     }
 
     let mut sections: Vec<(SectionId, Vec<(String, String)>)> = Vec::new();
@@ -30,13 +31,15 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
         let is_overridden = world.sheets[&id].fields.contains_key(format!("{}!", view.field.name).as_str());
         let marks = [(view.is_secret, " (secret)"), (is_overridden, " (overridden)")];
         let marks: String = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
-        let field = (as_words(&view.field.name), text + &marks);
+        let field = (label(&view.field.name), text + &marks);
         match sections.iter_mut().find(|(section, _)| *section == view.field.section) {
             Some((_, fields)) => fields.push(field),
             None => sections.push((view.field.section, vec![field])),
         }
     }
-    sections.iter().try_for_each(|(_, fields)| flow(out, fields))?;
+    // Sections of a field or two would each take a line, so they are gathered at the end.
+    let (long, short): (Vec<_>, Vec<_>) = sections.into_iter().map(|(_, fields)| fields).partition(|fields| fields.len() > 2);
+    long.iter().chain(&[short.concat()]).filter(|fields| !fields.is_empty()).try_for_each(|fields| flow(out, fields))?;
 
     let listed =
         |name: &str| views.iter().find(|view| view.field.name == name).and_then(|view| view.value.as_ref().ok());
@@ -56,6 +59,12 @@ pub fn calling(book: &Rulebook, world: &World, id: SheetId) -> Option<String> {
 pub fn public(book: &Rulebook, world: &World, id: SheetId, name: &str) -> Option<Value> {
     let value = book.view_field(world, id, name).filter(|view| !view.is_secret)?.value.ok()?;
     (!matches!(value, Value::None | Value::Blank(_))).then_some(value)
+}
+
+/// `max_hp` becomes `Max HP`.
+fn label(name: &str) -> String {
+    let word = |word: &str| if ["hp", "xp", "ac", "hd"].contains(&word) { word.to_uppercase() } else { word.to_owned() };
+    as_words(&name.split('_').map(word).collect::<Vec<_>>().join("_"))
 }
 
 fn words(view: &FieldView, world: &World) -> Option<String> {
@@ -94,11 +103,11 @@ fn belongings(book: &Rulebook, world: &World, items: &Value, depth: usize) -> St
 fn flow(out: &mut Output, fields: &[(String, String)]) -> Done {
     let mut used = 0;
     for (label, text) in fields {
-        if used > 0 && used + GAP.len() + label.width() + 1 + text.width() > WIDTH {
+        if used > 0 && used + GAP.len() + label.width() + 2 + text.width() > WIDTH {
             out.line("")?;
             used = 0;
         }
-        let lead = format!("{}{label}", if used == 0 { "  " } else { GAP });
+        let lead = format!("{}{label}:", if used == 0 { "  " } else { GAP });
         out.piece(DIM, &lead)?;
         used += lead.width();
         for word in text.split_whitespace() {

@@ -116,7 +116,7 @@ fn a_setting_whose_switch_is_gone_does_not_block_adopting() {
     let desk = Desk::new().file("house.md", rules("option tolls = off\noption taxes = off"));
     desk.run("campaign new c -b house.md --set tolls=on").succeeds();
     desk.run("campaign set c taxes=on").succeeds();
-    desk.run("campaign set c texas=on").fails("taxes");
+    desk.run("campaign set c taxs=on").fails("Did you mean `taxes`?");
     desk.write("house.md", rules("option taxes = off"));
     desk.run("campaign adopt c").shows("`tolls` is left to the books.");
     desk.run("do -c c -q taxes").prints("yes\n");
@@ -160,7 +160,7 @@ fn new_makes_characters_alone_or_in_bulk() {
         assert_eq!((&character["value"]["level"], &character["value"]["class"]), (&json!(3), &json!("thief")));
         assert!((3..=18).contains(&character["value"]["max_hp"].as_i64().unwrap()));
     }
-    desk.run("new --answer wizard --answer Maud").shows("Maud, level 1 wizard").shows("Carries staff");
+    desk.run("new --answer wizard --answer Maud").shows("Maud, level 1 wizard").shows("Carries: staff");
     desk.run("new --class bard").fails("Choose from");
     desk.run("new --level high").fails("The level");
     desk.run("new --with height=2").fails("takes no `height`");

@@ -53,8 +53,8 @@ fn natural_rolls_are_read_from_the_die_under_either_armour_system() {
         desk.run("do -c c 'character(name = \"Orm\"); monster(name = \"Ogre\", hp = 100)'").succeeds();
         for (die, bonus, armour, hits) in [(17, 3, 22, false), (4, -3, 1, true), (1, 15, 12, false), (20, -4, 19, true)]
         {
-            // Ascending 10 is descending 9.
-            let armour = if system == "ascending" { armour } else { 19 - armour };
+            // In core, a descending armour class needs a total of 20 less itself.
+            let armour = if system == "ascending" { armour } else { 20 - armour };
             desk.run(&format!("campaign edit c orm attack_bonus={bonus}")).succeeds();
             desk.run(&format!("campaign edit c ogre armour_class={armour}")).succeeds();
             let hurt = desk

@@ -4,6 +4,7 @@ use houserule_rules::names::as_words;
 use houserule_rules::{Change, Rulebook, SheetId, Text, Value, World};
 
 use crate::edit::overridden_field;
+use crate::screen::sheet_of;
 
 pub(crate) type NameOf<'a> = &'a dyn Fn(SheetId) -> String;
 
@@ -26,11 +27,13 @@ pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_o
     let shown = |value: &Option<Value>| match value {
         None | Some(Value::Blank(_)) => "not set".to_owned(),
         Some(Value::Text(text)) if text.is_empty() => "\"\"".to_owned(),
+        Some(Value::List(items)) if items.is_empty() => "none".to_owned(),
         Some(value) => value.show(name_of),
     };
-    let line = |change: &Change| match change {
-        Change::Made { id, sheet } => Some(format!("New {}: {}", sheet.kind.replace('_', " "), name_of(*id))),
-        Change::Removed { id, .. } => Some(format!("Gone: {}", name_of(*id))),
+    let names = |alike: &[Change]| alike.iter().filter_map(sheet_of).map(name_of).collect::<Vec<_>>().join(", ");
+    let line = |alike: &[Change]| match &alike[0] {
+        Change::Made { sheet, .. } => Some(format!("New {}: {}", sheet.kind.replace('_', " "), names(alike))),
+        Change::Removed { .. } => Some(format!("Gone: {}", names(alike))),
         Change::Set { id, field, from, to } => {
             let whose = if *id == SheetId::WORLD { "World".to_owned() } else { name_of(*id) };
             match (overridden_field(field), to) {
@@ -43,11 +46,15 @@ pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_o
             }
         }
         Change::Clock { from, to } => {
-            Some(format!("Clock: {} {}", if to < from { "back" } else { "on" }, duration(to.abs_diff(*from))))
+            Some(format!("Clock: {}{}", if to < from { "-" } else { "+" }, duration(to.abs_diff(*from))))
         }
         Change::Scheduled(_) | Change::Unscheduled(_) => None,
     };
-    changes.iter().filter_map(line).collect()
+    let share_a_line = |a: &Change, b: &Change| match (a, b) {
+        (Change::Made { sheet: a, .. }, Change::Made { sheet: b, .. }) => a.kind == b.kind,
+        _ => matches!((a, b), (Change::Removed { .. }, Change::Removed { .. })),
+    };
+    changes.chunk_by(share_a_line).filter_map(line).collect()
 }
 
 /// `1 day 2 hours`.

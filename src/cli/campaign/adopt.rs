@@ -61,14 +61,14 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         books.settings.retain(|setting| !has_faults(setting));
         book = books.load()?;
     }
-    change(&campaign, &args.consent, &book, out, |unveil| campaign.adopt(&By::REFEREE, Arc::clone(&book), unveil))
+    change(campaign, &args.consent, &book, out, |unveil| campaign.adopt(&By::REFEREE, Arc::clone(&book), unveil))
 }
 
 pub fn set(args: SetArgs, out: &mut Output) -> Done {
     let campaign = args.named.open()?;
     let book = campaign.state()?.book_with(&args.settings);
     let consent = Consent { yes: true, ..args.consent };
-    change(&campaign, &consent, &book, out, |unveil| campaign.set_switches(&By::REFEREE, &args.settings, unveil))
+    change(campaign, &consent, &book, out, |unveil| campaign.set_switches(&By::REFEREE, &args.settings, unveil))
 }
 
 /// Where the named books were read from, whichever folder the command is typed in now.

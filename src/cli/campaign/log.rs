@@ -46,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Output) -> Done {
     let (campaign, viewer) = (args.named.open()?, viewer(args.players));
-    let mut page = Page { campaign: &campaign, viewer, json: args.json, day: String::new() };
+    let mut page = Page { campaign, viewer, json: args.json, day: String::new() };
     if let Some(id) = args.entry {
         let entry = campaign.entry(viewer, id)?;
         page.add(&entry, out)?;

@@ -154,7 +154,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             Some(event) => Ok(campaign.skip(by, event)?),
             None => Err(Failure::new("No scheduled action has stopped the clock.")),
         }),
-        Command::Verify { named, hash } => verify(&named.open()?, hash.as_deref(), out),
+        Command::Verify { named, hash } => verify(named.open()?, hash.as_deref(), out),
         Command::Backup(named) => out.line(format!("Copied to {}.", named.open()?.back_up()?.display())),
         Command::Export { named, output: Some(output) } => {
             named.open()?.export_to(&output)?;
@@ -170,16 +170,21 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     }
 }
 
+/// Freeing every sheet and table just before the process ends would only take time.
+pub fn open(file: &Path) -> Done<&'static Campaign> {
+    Ok(Box::leak(Box::new(Campaign::open(file)?)))
+}
+
 impl Named {
-    fn open(&self) -> Done<Campaign> {
-        Ok(Campaign::open(&self.file)?)
+    fn open(&self) -> Done<&'static Campaign> {
+        open(&self.file)
     }
 
     /// Makes one entry, and shows it.
     fn write(&self, out: &mut Output, write: impl FnOnce(&Campaign) -> Done<Entry>) -> Done {
         let campaign = self.open()?;
-        let entry = write(&campaign)?;
-        warn_of_backups(&campaign);
+        let entry = write(campaign)?;
+        warn_of_backups(campaign);
         log::print(&entry, "", out)
     }
 }
@@ -254,7 +259,7 @@ pub struct BooksOrCampaign {
 impl BooksOrCampaign {
     pub fn scene_for(&self, typed: &str) -> Done<Scene> {
         let Some(file) = &self.campaign else { return self.books.scene_for(typed) };
-        let state = Campaign::open(file)?.state()?;
+        let state = open(file)?.state()?;
         let mut scene = Scene::of(&state);
         if !self.books.settings.is_empty() {
             scene.book = state.book_with(&self.books.settings).into();

@@ -97,7 +97,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         take_defaults: args.shared.defaults || args.count > 1,
         ..Request::typed(expression(&args.words))
     };
-    request(&Campaign::open(&args.campaign)?, asked, args.count, manner, out)
+    request(super::open(&args.campaign)?, asked, args.count, manner, out)
 }
 
 pub fn request(campaign: &Campaign, request: Request, times: u32, manner: Manner, out: &mut Output) -> Done {
@@ -118,7 +118,7 @@ pub fn answer(args: AnswerArgs, out: &mut Output) -> Done {
     let campaign = args.named.open()?;
     let question = waiting(&*campaign.state()?, args.question)?;
     let entry = campaign.entry(Actor::Referee, question.id)?;
-    let mut play = Play::new(&campaign, args.shared.manner(args.answers), args.shared.defaults);
+    let mut play = Play::new(campaign, args.shared.manner(args.answers), args.shared.defaults);
     play.dice = args.shared.dice;
     play.see_through(Receipt { entry, question: Some(question), is_repeat: false }, out)
 }
