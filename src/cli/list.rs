@@ -6,14 +6,14 @@ use houserule::rules::table::Draw;
 use houserule::rules::{Rulebook, Value};
 use serde::Serialize;
 
-use super::books::Books;
+use super::campaign::BooksOrCampaign;
 use super::failure::Done;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    books: Books,
+    books: BooksOrCampaign,
     #[command(flatten)]
     filter: Filter,
     /// List the sections, tags and options that --set can change
@@ -60,7 +60,7 @@ struct Listed<'a> {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Done {
-    let book = args.books.load()?;
+    let book = args.books.scene_for("")?.book;
     if args.switches {
         switches(&book, &args.filter, args.json, out)
     } else {

@@ -38,8 +38,12 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
         }
     }
     // Sections of a field or two would each take a line, so they are gathered at the end.
-    let (long, short): (Vec<_>, Vec<_>) = sections.into_iter().map(|(_, fields)| fields).partition(|fields| fields.len() > 2);
-    long.iter().chain(&[short.concat()]).filter(|fields| !fields.is_empty()).try_for_each(|fields| flow(out, fields))?;
+    let (long, short): (Vec<_>, Vec<_>) =
+        sections.into_iter().map(|(_, fields)| fields).partition(|fields| fields.len() > 2);
+    long.iter()
+        .chain(&[short.concat()])
+        .filter(|fields| !fields.is_empty())
+        .try_for_each(|fields| flow(out, fields))?;
 
     let listed =
         |name: &str| views.iter().find(|view| view.field.name == name).and_then(|view| view.value.as_ref().ok());
@@ -63,7 +67,8 @@ pub fn public(book: &Rulebook, world: &World, id: SheetId, name: &str) -> Option
 
 /// `max_hp` becomes `Max HP`.
 fn label(name: &str) -> String {
-    let word = |word: &str| if ["hp", "xp", "ac", "hd"].contains(&word) { word.to_uppercase() } else { word.to_owned() };
+    let word =
+        |word: &str| if ["hp", "xp", "ac", "hd"].contains(&word) { word.to_uppercase() } else { word.to_owned() };
     as_words(&name.split('_').map(word).collect::<Vec<_>>().join("_"))
 }
 

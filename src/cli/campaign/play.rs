@@ -13,6 +13,10 @@ use crate::cli::failure::{Done, Failure};
 use crate::cli::output::{self, DIM, Output, harmless};
 use crate::cli::{questions, roll, show};
 
+/// Few enough that other writers get their turn.
+const RUNS_IN_A_COMMIT: u32 = 200;
+const BRIEF_WORKING: usize = 6;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The campaign's file
@@ -80,11 +84,13 @@ pub struct Manner {
     pub explain: bool,
     pub quiet: bool,
     pub json: bool,
+    /// Gives a sheet that results in full, though the run has said what it did.
+    pub whole_sheets: bool,
 }
 
 impl Shared {
     fn manner(&self, answers: Vec<String>) -> Manner {
-        Manner { answers, explain: self.explain, quiet: self.quiet, json: self.json }
+        Manner { answers, explain: self.explain, quiet: self.quiet, json: self.json, whole_sheets: false }
     }
 }
 
@@ -107,9 +113,11 @@ pub fn request(campaign: &Campaign, request: Request, times: u32, manner: Manner
         return play.see_through(campaign.run(&By::REFEREE, &Request { take_defaults, ..request })?, out);
     }
     play.manner.quiet = !play.manner.explain;
-    for id in campaign.run_times(&request, times)? {
-        let question = campaign.state()?.question(Actor::Referee, id);
-        play.see_through(Receipt { entry: campaign.entry(Actor::Referee, id)?, question, is_repeat: false }, out)?;
+    for done in (0..times).step_by(RUNS_IN_A_COMMIT as usize) {
+        for id in campaign.run_times(&request, RUNS_IN_A_COMMIT.min(times - done))? {
+            let question = campaign.state()?.question(Actor::Referee, id);
+            play.see_through(Receipt { entry: campaign.entry(Actor::Referee, id)?, question, is_repeat: false }, out)?;
+        }
     }
     Ok(())
 }
@@ -142,18 +150,25 @@ struct Play<'a> {
     take_defaults: bool,
     /// Real dice for what follows the next answer.
     dice: Vec<i64>,
-    /// How many lines of the working, and of what was said, have been shown.
-    seen: (usize, usize),
+    seen: Seen,
+}
+
+/// How much of a run was shown at its earlier questions.
+#[derive(Default)]
+struct Seen {
+    lines: usize,
+    said: usize,
+    dice: usize,
 }
 
 impl<'a> Play<'a> {
     fn new(campaign: &'a Campaign, manner: Manner, take_defaults: bool) -> Play<'a> {
-        Play { campaign, manner, take_defaults, dice: Vec::new(), seen: (0, 0) }
+        Play { campaign, manner, take_defaults, dice: Vec::new(), seen: Seen::default() }
     }
 
     /// Answers a run's questions for as long as anyone will, and shows how it ends.
     fn see_through(&mut self, mut receipt: Receipt, out: &mut Output) -> Done {
-        self.seen = (0, 0);
+        self.seen = Seen::default();
         let mut given = std::mem::take(&mut self.manner.answers).into_iter();
         while let Some(open) = &receipt.question {
             let reply = match given.next() {
@@ -205,11 +220,18 @@ impl<'a> Play<'a> {
 
     fn show_so_far(&mut self, entry: &Entry, with_working: bool, out: &mut Output) -> Done {
         let (lines, said) = (&entry.workings.explanation, &entry.account.said);
-        if with_working {
-            show::working(out, lines.get(self.seen.0..).unwrap_or_default(), self.manner.explain)?;
+        let new_lines = lines.get(self.seen.lines..).unwrap_or_default();
+        let new_said = said.get(self.seen.said..).unwrap_or_default();
+        let new_dice = entry.account.dice.get(self.seen.dice..).unwrap_or_default();
+        // An action that tells its own story would be buried under a long working.
+        let is_worth_showing = self.manner.explain || new_said.is_empty() || new_lines.len() <= BRIEF_WORKING;
+        if with_working && is_worth_showing {
+            show::working(out, new_lines, self.manner.explain)?;
+        } else if with_working && !new_dice.is_empty() {
+            out.line(format!("  {}", log::dice(new_dice)))?;
         }
-        show::said(out, said.get(self.seen.1..).unwrap_or_default())?;
-        self.seen = (lines.len(), said.len());
+        show::said(out, new_said)?;
+        self.seen = Seen { lines: lines.len(), said: said.len(), dice: entry.account.dice.len() };
         Ok(())
     }
 
@@ -225,7 +247,9 @@ impl<'a> Play<'a> {
                 log::effects(entry, "  ", self.manner.explain, out)?;
             }
             match (&entry.account.value, &entry.account.result) {
-                (value @ (Value::Sheet(_) | Value::Record(_)), _) => {
+                (value @ (Value::Sheet(_) | Value::Record(_)), _)
+                    if self.manner.whole_sheets || entry.account.said.is_empty() =>
+                {
                     show::result(out, &state.book, &state.world, value)?
                 }
                 (_, Some(result)) => out.styled(output::BOLD, result)?,
