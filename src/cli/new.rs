@@ -69,13 +69,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             take_defaults: !may_ask,
             ..Task::Call { name: ACTION.to_owned(), arguments }.into()
         };
-        let manner = Manner {
-            answers: args.answers,
-            explain: args.explain,
-            quiet: !args.explain,
-            json: args.json,
-            whole_sheets: true,
-        };
+        let manner = Manner { answers: args.answers, explain: args.explain, quiet: !args.explain, json: args.json };
         return play::request(campaign, request, args.count, manner, out);
     }
     let scene = Scene { book: args.books.load()?, world: Default::default() };

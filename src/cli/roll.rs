@@ -143,7 +143,7 @@ impl Roller {
         let untraced = !self.is_explained() && !self.may_ask;
         let mut rolled: Vec<i64> = Vec::new();
         let mut answers: Vec<Value> = Vec::new();
-        let mut lines_seen = 0;
+        let (mut lines_seen, mut said_seen) = (0, 0);
         loop {
             let thrown = self.args.dice.as_ref().map(|faces| &faces[self.used.0..]);
             let given = self.args.answers.get(self.used.1);
@@ -174,10 +174,14 @@ impl Roller {
                 }
                 None => {
                     // Whoever answers needs to know what has happened so far.
-                    if !self.args.json {
-                        let lines = program.explain(&run);
+                    let lines = program.explain(&run);
+                    if self.is_explained() {
                         show::working(out, lines.get(lines_seen..).unwrap_or_default(), false)?;
                         lines_seen = lines.len();
+                    } else if !self.args.json {
+                        lines_seen = show::rolls(out, &lines, lines_seen)?;
+                        show::said(out, run.said.get(said_seen..).unwrap_or_default())?;
+                        said_seen = run.said.len();
                     }
                     out.flush()?;
                     questions::ask(&scene.book, &scene.world, question)?

@@ -1,7 +1,7 @@
 //! A run's working and result, as a person reads them.
 
 use houserule::rules::names::as_words;
-use houserule::rules::{Line, Rulebook, Said, Value, World};
+use houserule::rules::{Formula, Line, Rulebook, Said, Value, World};
 
 use super::failure::Done;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
@@ -26,6 +26,16 @@ pub fn working(out: &mut Output, lines: &[Line], is_whole: bool) -> Done {
         out.styled(DIM, format!("  … and {}, which --explain shows", counted(lines.len() - shown, "more step")))?;
     }
     Ok(())
+}
+
+/// The working's rolls alone, after the first `seen`, on one line. Gives how many there are in all.
+pub fn rolls(out: &mut Output, lines: &[Line], seen: usize) -> Done<usize> {
+    let is_roll = |line: &&Line| line.text.split_once(": ").is_some_and(|(dice, _)| Formula::parse(dice).is_ok());
+    let rolls: Vec<&str> = lines.iter().filter(is_roll).map(|line| line.text.as_str()).collect();
+    if rolls.len() > seen {
+        out.styled(DIM, format!("  {}", shortened(&rolls[seen..].join("; "), 400)))?;
+    }
+    Ok(rolls.len())
 }
 
 pub fn said(out: &mut Output, said: &[Said]) -> Done {

@@ -129,6 +129,10 @@ impl World {
 
     /// A sheet's `name`, or else its kind and number.
     pub fn name_of(&self, id: SheetId) -> String {
+        if id >= self.next_sheet {
+            // Made by a run that has not finished.
+            return "the new sheet".to_owned();
+        }
         let sheet = self.sheets.get(&id);
         sheet_name(id, sheet.map(|sheet| sheet.kind.as_str()), sheet.and_then(|sheet| sheet.fields.get("name")))
     }

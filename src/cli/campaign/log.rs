@@ -153,7 +153,7 @@ pub fn marks(entry: &Entry) -> String {
 }
 
 /// `d6: 5, 2, (1); d20: 17`, where a dropped die is in brackets.
-pub fn dice(dice: &[DieRoll]) -> String {
+fn dice(dice: &[DieRoll]) -> String {
     let face = |die: &DieRoll| if die.kept { die.face.to_string() } else { format!("({})", die.face) };
     let alike = dice[..dice.len().min(DICE_SHOWN)].chunk_by(|a, b| a.sides == b.sides);
     let mut groups: Vec<String> = alike

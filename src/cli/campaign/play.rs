@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use houserule::rules::Value;
 use houserule::rules::names::listed;
+use houserule::rules::{Change, Value};
 use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Kind, OpenQuestion, Receipt, Reply, Request, State};
 
 use super::{Named, log, typable, warn_of_backups};
 use crate::cli::books::expression;
 use crate::cli::failure::{Done, Failure};
 use crate::cli::output::{self, DIM, Output, harmless};
+use crate::cli::sheet::calling;
 use crate::cli::{questions, roll, show};
 
 /// Few enough that other writers get their turn.
@@ -84,13 +85,11 @@ pub struct Manner {
     pub explain: bool,
     pub quiet: bool,
     pub json: bool,
-    /// Gives a sheet that results in full, though the run has said what it did.
-    pub whole_sheets: bool,
 }
 
 impl Shared {
     fn manner(&self, answers: Vec<String>) -> Manner {
-        Manner { answers, explain: self.explain, quiet: self.quiet, json: self.json, whole_sheets: false }
+        Manner { answers, explain: self.explain, quiet: self.quiet, json: self.json }
     }
 }
 
@@ -156,9 +155,8 @@ struct Play<'a> {
 /// How much of a run was shown at its earlier questions.
 #[derive(Default)]
 struct Seen {
-    lines: usize,
+    rolls: usize,
     said: usize,
-    dice: usize,
 }
 
 impl<'a> Play<'a> {
@@ -220,18 +218,16 @@ impl<'a> Play<'a> {
 
     fn show_so_far(&mut self, entry: &Entry, with_working: bool, out: &mut Output) -> Done {
         let (lines, said) = (&entry.workings.explanation, &entry.account.said);
-        let new_lines = lines.get(self.seen.lines..).unwrap_or_default();
-        let new_said = said.get(self.seen.said..).unwrap_or_default();
-        let new_dice = entry.account.dice.get(self.seen.dice..).unwrap_or_default();
-        // An action that tells its own story would be buried under a long working.
-        let is_worth_showing = self.manner.explain || new_said.is_empty() || new_lines.len() <= BRIEF_WORKING;
-        if with_working && is_worth_showing {
-            show::working(out, new_lines, self.manner.explain)?;
-        } else if with_working && !new_dice.is_empty() {
-            out.line(format!("  {}", log::dice(new_dice)))?;
+        // A long working would bury a question, or an action that tells its own story.
+        let is_the_story = entry.kind != Kind::Question && said.is_empty();
+        let is_brief = lines.len() <= BRIEF_WORKING && entry.kind != Kind::Question;
+        if with_working && (self.manner.explain || (self.seen.rolls == 0 && (is_the_story || is_brief))) {
+            show::working(out, lines, self.manner.explain)?;
+        } else if with_working {
+            self.seen.rolls = show::rolls(out, lines, self.seen.rolls)?;
         }
-        show::said(out, new_said)?;
-        self.seen = Seen { lines: lines.len(), said: said.len(), dice: entry.account.dice.len() };
+        show::said(out, said.get(self.seen.said..).unwrap_or_default())?;
+        self.seen.said = said.len();
         Ok(())
     }
 
@@ -246,14 +242,16 @@ impl<'a> Play<'a> {
             if !self.manner.quiet {
                 log::effects(entry, "  ", self.manner.explain, out)?;
             }
-            match (&entry.account.value, &entry.account.result) {
-                (value @ (Value::Sheet(_) | Value::Record(_)), _)
-                    if self.manner.whole_sheets || entry.account.said.is_empty() =>
-                {
-                    show::result(out, &state.book, &state.world, value)?
-                }
-                (_, Some(result)) => out.styled(output::BOLD, result)?,
-                (_, None) => {}
+            let value = &entry.account.value;
+            let is_new_character = entry.workings.changes.iter().any(|change| {
+                matches!(change, Change::Made { id, .. } if *value == Value::Sheet(*id) && calling(&state.book, &state.world, *id).is_some())
+            });
+            if is_new_character
+                || (entry.account.said.is_empty() && matches!(value, Value::Sheet(_) | Value::Record(_)))
+            {
+                show::result(out, &state.book, &state.world, value)?;
+            } else if let Some(result) = &entry.account.result {
+                out.styled(output::BOLD, result)?;
             }
             if !self.manner.quiet {
                 out.styled(DIM, format!("Entry {}{}", entry.id, log::marks(entry)))?;
