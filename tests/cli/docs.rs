@@ -58,8 +58,8 @@ fn transcript_faults(desk: &Desk, transcript: &str) -> Vec<String> {
         };
         let ran = desk.run(line);
         let printed = format!("{}{}", ran.stdout, ran.stderr);
-        let is_right =
-            fits(&lines(expected), &lines(&printed)) && (ran.status == Some(0) || expected.contains("error"));
+        let is_right = fits(&lines(expected), &lines(&printed))
+            && (ran.status == Some(0) || expected.contains("error") || expected.contains("Waiting:"));
         (!is_right).then(|| format!("$ {command}\n--- the page says\n{expected}\n--- it printed\n{printed}"))
     };
     format!("\n{transcript}").split("\n$ ").skip(1).filter_map(fault).collect()

@@ -4,5 +4,6 @@ mod files;
 mod journal;
 mod players;
 mod questions;
+mod saved;
 mod table;
 mod tampering;
