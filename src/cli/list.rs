@@ -129,9 +129,15 @@ fn meaning(book: &Rulebook, def: &Def) -> String {
     match (&def.off, &def.body) {
         (Some(why), _) => format!("Off. {why}"),
         (_, DefBody::Table(table)) => {
-            let how =
-                die_of(def).unwrap_or_else(|| if table.is_random() { "each line rolled" } else { "looked up" }.into());
-            format!("{how}, {}", counted(table.rows.len(), "row"))
+            let reading = table.reading.trim_start_matches("rolled").trim_start_matches(", ");
+            let fault = table.faults.iter().any(|fault| fault.is_error()).then_some("has an error: see `check`");
+            let parts = [
+                &die_of(def).unwrap_or_default(),
+                &counted(table.rows.len(), "row"),
+                reading,
+                fault.unwrap_or_default(),
+            ];
+            parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
         }
         (_, DefBody::Option { choices: Some(choices), .. }) => listed(choices.iter().map(Switch::spelt), "or"),
         _ => {

@@ -4,7 +4,9 @@ mod books;
 mod campaign;
 mod chart;
 mod check;
+mod export;
 mod failure;
+mod import;
 mod list;
 mod manual;
 mod new;
@@ -13,6 +15,7 @@ mod output;
 mod prompt;
 mod questions;
 mod roll;
+mod save;
 mod sheet;
 mod show;
 
@@ -56,6 +59,10 @@ enum Command {
     Campaign(campaign::Args),
     /// Roll or act in a campaign, and journal it
     Do(campaign::play::Args),
+    /// Turn notes, spreadsheets, pasted text or Foundry tables into a Markdown rulebook
+    Import(import::Args),
+    /// Write tables, odds or characters for other tools
+    Export(export::Args),
     /// Print the script that completes commands in a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page
@@ -72,6 +79,8 @@ impl Command {
             Command::New(args) => new::run(args, out),
             Command::Campaign(args) => campaign::run(args, out),
             Command::Do(args) => campaign::play::run(args, out),
+            Command::Import(args) => import::run(args, out),
+            Command::Export(args) => export::run(args, out),
             Command::Completions(args) => manual::completions(args, out),
             Command::Man(args) => manual::man(args, out),
         }

@@ -26,6 +26,18 @@ pub struct Args {
     words: Vec<String>,
     #[command(flatten)]
     books: BooksOrCampaign,
+    #[command(flatten)]
+    solving: Solving,
+    /// Show every outcome, however many there are
+    #[arg(long)]
+    all: bool,
+    /// Print one JSON object, with exact weights
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Solving {
     /// Refuse to simulate what is too large to solve
     #[arg(long, conflicts_with = "trials")]
     exact: bool,
@@ -35,12 +47,14 @@ pub struct Args {
     /// Give the same simulation every time
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Show every outcome, however many there are
-    #[arg(long)]
-    all: bool,
-    /// Print one JSON object, with exact weights
-    #[arg(long)]
-    json: bool,
+}
+
+impl Solving {
+    pub fn request(&self) -> Done<OddsRequest<'static>> {
+        let effort = self.trials.map_or(if self.exact { Effort::Exact } else { Effort::Best }, Effort::Trials);
+        let seed = self.seed.map_or_else(|| roll::rng(None).map(|mut rng| rng.below(u32::MAX).into()), Ok)?;
+        Ok(OddsRequest { effort, seed, ..OddsRequest::default() })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -58,12 +72,11 @@ impl Layout {
 pub fn run(args: Args, out: &mut Output) -> Done {
     let typed = expression(&args.words);
     let scene = args.books.scene_for(&typed)?;
-    let effort = args.trials.map_or(if args.exact { Effort::Exact } else { Effort::Best }, Effort::Trials);
-    let seed = args.seed.map_or_else(|| roll::rng(None).map(|mut rng| rng.below(u32::MAX).into()), Ok)?;
-    print(&scene, &typed, OddsRequest { effort, seed, ..OddsRequest::default() }, Layout::of(args.json, args.all), out)
+    print(&scene, &typed, args.solving.request()?, Layout::of(args.json, args.all), out)
 }
 
-pub fn print(scene: &Scene, typed: &str, request: OddsRequest<'_>, layout: Layout, out: &mut Output) -> Done {
+/// Shows progress on long work.
+pub fn solve(scene: &Scene, typed: &str, request: OddsRequest<'_>) -> Done<Odds> {
     let is_watched = std::io::stderr().is_terminal();
     let spinner = OnceLock::new();
     let started = Instant::now();
@@ -82,7 +95,12 @@ pub fn print(scene: &Scene, typed: &str, request: OddsRequest<'_>, layout: Layou
         .compile(typed)?
         .odds(&OddsRequest { progress: if is_watched { Some(&progress) } else { None }, ..request });
     spinner.get().into_iter().for_each(ProgressBar::finish_and_clear);
-    let odds = solved.map_err(|fault| Failure::of(&scene.book, typed, &[fault]))?;
+    solved.map_err(|fault| Failure::of(&scene.book, typed, &[fault]))
+}
+
+pub fn print(scene: &Scene, typed: &str, request: OddsRequest<'_>, layout: Layout, out: &mut Output) -> Done {
+    let started = Instant::now();
+    let odds = solve(scene, typed, request)?;
     match layout {
         Layout::Chart { most_bars } => chart::print(&odds, most_bars, out),
         Layout::Json => {

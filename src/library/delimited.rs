@@ -27,7 +27,33 @@ pub fn records(text: &str) -> (Vec<Record>, u8) {
     };
     let separator =
         SEPARATORS.into_iter().filter(|separator| agreement(separator).is_some()).max_by_key(agreement).unwrap_or(0);
-    (split(text, separator).collect(), separator)
+    let mut records: Vec<Record> =
+        split(text, separator).filter(|record| !record.cells[0].starts_with("```")).collect();
+    if separator == b';' {
+        read_decimal_commas(&mut records);
+    }
+    (records, separator)
+}
+
+/// A file that writes a half as `0,5` writes fourteen hundred as `1.400`. Keys are left alone, as `11,12` lists two.
+fn read_decimal_commas(records: &mut [Record]) {
+    let is_number = |cell: &str| {
+        cell.contains(char::is_numeric)
+            && cell.chars().all(|letter| letter.is_ascii_digit() || "+-.,%".contains(letter))
+    };
+    let has_decimals = |cell: &String| {
+        is_number(cell)
+            && cell.split_once(',').is_some_and(|(_, decimals)| matches!(decimals.trim_end_matches('%').len(), 1 | 2))
+    };
+    if records.iter().flat_map(|record| &record.cells[1..]).any(has_decimals) {
+        let cells = records.iter_mut().flat_map(|record| &mut record.cells[1..]);
+        let in_thousands = |cell: &str| {
+            cell.split(',').next().is_some_and(|whole| whole.split('.').skip(1).all(|group| group.len() == 3))
+        };
+        for cell in cells.filter(|cell| is_number(cell) && in_thousands(cell) && cell.matches(',').count() < 2) {
+            *cell = cell.replace('.', "").replace(',', ".");
+        }
+    }
 }
 
 fn split(text: &str, separator: u8) -> impl Iterator<Item = Record> {

@@ -66,12 +66,17 @@ fn table_start(records: &[Record], width: usize) -> usize {
     const MOST_TITLES: usize = 12;
     let is_wide = |record: &Record| record.filled().count() >= width.min(2);
     let first_wide = records.iter().position(is_wide).unwrap_or(0);
-    let first_keyed = records.iter().take(MOST_TITLES).position(|record| is_wide(record) && record.has_key());
-    let header = first_keyed.and_then(|row| row.checked_sub(1)).filter(|&above| is_wide(&records[above]));
-    let heads_keys = |&header: &usize| {
-        records[header + 1..].iter().filter(|record| record.has_key()).count() * 2 > records.len() - header
-    };
-    header.filter(heads_keys).unwrap_or(first_wide)
+    let first_full = records.iter().position(|record| record.filled().count() == width).unwrap_or(0);
+    // A note of a few cells may stand above a header that is wider, or that names a die.
+    let names_die = |record: &Record| is_wide(record) && record.filled().next().is_some_and(|first| heads_rolls(first));
+    let above = &records[..records.iter().take(MOST_TITLES).position(Record::has_key).unwrap_or(0)];
+    let header = above.iter().rposition(names_die).or((first_full < above.len()).then_some(first_full));
+    // Or a row that groups the columns, above one that is all words over numbers.
+    let has_number = |record: &Record| record.cells.iter().any(|cell| Key::bands_of(cell).is_some());
+    let heads_numbers = first_full < MOST_TITLES
+        && !records.iter().take(first_full + 1).any(has_number)
+        && records.get(first_full + 1).is_some_and(has_number);
+    header.unwrap_or(if heads_numbers { first_full } else { first_wide })
 }
 
 /// Words stay words, except that `[[Table]]` is a link, `{…}` is rolled and `\{` is a plain brace.

@@ -222,7 +222,7 @@ fn typable(path: &Path) -> String {
     harmless(&if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }).into_owned()
 }
 
-fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
+pub fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
     let numbered =
         typed.trim().trim_start_matches('#').parse().ok().map(SheetId).filter(|id| world.sheets.contains_key(id));
     match &world.named(typed)[..] {

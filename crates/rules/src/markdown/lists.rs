@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Source, inline, lines};
 use crate::table::grid::{Grid, Origin, are_consecutive, start_of};
 use crate::table::read::chance;
-use crate::table::{Cell, Key};
+use crate::table::{Cell, Key, die};
 
 /// A Markdown list, given the bytes of each item.
 pub fn list(source: Source<'_>, items: &[Range<usize>], is_numbered: bool) -> Option<Grid> {
@@ -21,6 +21,16 @@ pub fn list(source: Source<'_>, items: &[Range<usize>], is_numbered: bool) -> Op
         };
         let rows = markers.into_iter().enumerate().map(number).zip(cells).map(|(key, cell)| vec![key, cell]);
         return Some(Grid::new(span, Origin::NumberedList, None, rows.collect()));
+    }
+    // The first bullet may only say what to roll.
+    if let Some(rows) = cells
+        .get(1..)
+        .filter(|rest| {
+            rest.len() > 1 && die::is_mentioned(&cells[0].text) && cells[0].text.to_lowercase().starts_with("roll")
+        })
+        .and_then(keyed)
+    {
+        return Some(Grid { caption: Some(cells[0].text.clone()), ..Grid::new(span, Origin::KeyedList, None, rows) });
     }
     Some(match keyed(&cells) {
         Some(rows) => Grid::new(span, Origin::KeyedList, None, rows),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::heading::{self, Heading};
 use super::outline::{Block, BlockKind};
 use super::{Part, PartKind, Role, Section, Source, lines, lists, pipes};
+use crate::names::as_words;
 use crate::table::grid::{Grid, Origin};
 use crate::table::read::{self, Setting};
 use crate::table::{Draw, Table, die};
@@ -180,6 +181,7 @@ impl Reader<'_> {
             heading: &self.heading.words,
             parents: self.parents,
             lead,
+            earlier: if lead.trim().is_empty() { self.earlier() } else { "" },
             has_block_id: block_id.is_some(),
             has_rules: self.has_rules,
         };
@@ -197,6 +199,13 @@ impl Reader<'_> {
             Origin::Table | Origin::PlainList => false,
         };
         (!is_prose).then_some(Found { table, caption, label, block_id })
+    }
+
+    /// The last paragraphs above the heading, back to any other heading or table.
+    fn earlier(&self) -> &str {
+        let text = &self.source.text[..self.heading.span.start as usize];
+        let text = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_LEAD))..];
+        text.rsplit(['#', '|']).next().unwrap_or_default()
     }
 
     /// Whether the words over a numbered list say that it is to be followed, not rolled.
@@ -255,6 +264,10 @@ fn entitle(tables: &mut [Found], title: &Text, heading: &Heading) {
         tables.first().and_then(gives).filter(|first| !is_heap || gives(&tables[1]).as_ref() == Some(first));
     for found in tables {
         let own = found.caption.as_ref().map(|caption| heading::title(caption, true));
+        // Obsidian's own block ids are six hexadecimal digits. Any other was chosen as a name.
+        let chosen =
+            found.block_id.as_ref().filter(|id| heading.level == 0 && !id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let own = own.or_else(|| chosen.map(|id| as_words(&id.replace('-', "_")).into()));
         let own = own.or_else(|| gives(found).filter(|gives| Some(gives) != first_gives.as_ref()));
         let own = own.filter(|_| !is_alone && heading.role == Role::Define).unwrap_or_else(|| title.clone());
         found.table.title = found.label.as_ref().map_or(own.clone(), |label| format!("{own} {label}").into());

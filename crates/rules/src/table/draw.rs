@@ -16,6 +16,8 @@ pub struct Setting<'a> {
     pub parents: &'a [&'a str],
     /// The prose that leads up to it.
     pub lead: &'a str,
+    /// The prose just above its heading, if nothing stands between the heading and the table.
+    pub earlier: &'a str,
     /// It has an Obsidian block id, which dice rollers pick a row from.
     pub has_block_id: bool,
     /// Its file has rules, which read a column such as `Total` as a field.
@@ -254,6 +256,9 @@ fn named_nearby(
         return Some(found(formula, "die from a heading above"));
     }
     let (low, high) = die::extent(covered)?;
+    if let Some(formula) = exact(setting.earlier).filter(|_| low != 1) {
+        return Some(found(formula, "die from the text above"));
+    }
     let is_open = low == i64::MIN || high == i64::MAX;
     let places = [
         (caption, "die from the heading"),

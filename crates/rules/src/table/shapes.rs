@@ -1,5 +1,6 @@
 //! Every way of laying out a table, undone into a header over rows that start with their key.
 
+use super::dates::looks_like_date;
 use super::draw::{self, KeyHeading};
 use super::grid::{Grid, are_consecutive, distinct_runs, end_of, follows, is_key, is_percentile, start_of};
 use super::key::same_words;
@@ -13,7 +14,11 @@ pub fn untangle(mut grid: Grid) -> Vec<Grid> {
     let grids = split_at_headers(grid).into_iter().map(|grid| turned_upright(&grid).unwrap_or(grid));
     let rearranged = |grid: Grid| {
         let single = || two_dice_grid(&grid).or_else(|| unfolded(&grid)).or_else(|| two_stage(&grid));
-        single().map(|one| vec![one]).or_else(|| by_die_column(&grid)).unwrap_or_else(|| vec![grid])
+        single()
+            .map(|one| vec![one])
+            .or_else(|| by_die_column(&grid))
+            .or_else(|| by_range_column(&grid))
+            .unwrap_or_else(|| vec![grid])
     };
     grids.flat_map(rearranged).collect()
 }
@@ -47,7 +52,9 @@ fn only_text(row: &[Cell]) -> Option<&Cell> {
 fn starts_with_header(rows: &[Vec<Cell>]) -> bool {
     let [first, second, ..] = rows else { return false };
     let is_bold = |row: &[Cell]| row.iter().all(|cell| cell.is_bold || cell.is_empty());
-    !is_key(&first[0]) && (is_key(&second[0]) || (is_bold(first) && !is_bold(second)) || is_bare_roll(&first[0]))
+    !is_key(&first[0])
+        && !looks_like_date(&first[0].text)
+        && (is_key(&second[0]) || (is_bold(first) && !is_bold(second)) || is_bare_roll(&first[0]))
 }
 
 fn names_roll(cell: &Cell) -> bool {
@@ -184,7 +191,10 @@ fn two_dice_grid(grid: &Grid) -> Option<Grid> {
     let (&[(1, columns @ ..=9)], &[(1, rows @ ..=100)]) = (&across[..], &down[..]) else { return None };
     let corner = grid.header[0].text.replace(['×', '*', 'x', '+'], " ");
     let dice: Vec<Formula> = die::mentions(&corner).map(|mention| mention.formula).collect();
-    if dice.len() != 2 && dice != [die::digits(2)] {
+    // Six by six words under an empty corner are a d66, but numbers there are a matrix to look up.
+    let has_words = || grid.rows.iter().all(|row| row[1..].iter().all(|cell| !is_key(cell)));
+    let is_square = corner.is_empty() && (rows, columns) == (6, 6) && grid.width() == 7 && has_words();
+    if dice.len() != 2 && dice != [die::digits(2)] && !is_square {
         return None;
     }
     let pairs =
@@ -251,7 +261,11 @@ fn by_die_column(grid: &Grid) -> Option<Vec<Grid>> {
     };
     let later: Vec<usize> = (1..grid.width()).filter(is_rolled).collect();
     let first_is_rolled = !later.is_empty() && is_rolled(&0);
-    if later.is_empty() || (!first_is_rolled && grid.column(0).all(is_key)) {
+    if later.is_empty()
+        || (!first_is_rolled
+            && grid.column(0).all(is_key)
+            && (names_roll(&grid.header[0]) || !is_bare_roll(&grid.header[later[0]])))
+    {
         return None;
     }
     let rolled: Vec<usize> = first_is_rolled.then_some(0).into_iter().chain(later).collect();
@@ -274,4 +288,24 @@ fn by_die_column(grid: &Grid) -> Option<Vec<Grid>> {
         table
     };
     Some(rolled.iter().enumerate().map(table).collect())
+}
+
+/// Columns of ranges that each span the same roll, and then the result: one table for each column.
+fn by_range_column(grid: &Grid) -> Option<Vec<Grid>> {
+    let extent = |column: usize| {
+        let mut keys = grid.column(column).filter(|cell| !cell.is_none());
+        let has_ranges = keys.clone().filter(|cell| start_of(cell) < end_of(cell)).count() > 1;
+        let extent = (keys.clone().filter_map(start_of).min()?, keys.clone().filter_map(end_of).max()?);
+        (has_ranges && keys.all(is_key) && matches!(extent, (2, 12 | 20) | (3, 18) | (1, 100))).then_some(extent)
+    };
+    let (first, result) = (extent(0)?, grid.width() - 1);
+    if result < 2 || (1..result).any(|column| extent(column) != Some(first)) || grid.column(result).any(is_key) {
+        return None;
+    }
+    let table = |column: usize| {
+        let mut table = grid.select(&[column, result], "one of several columns of rolls");
+        table.label = Some(std::mem::replace(&mut table.header[0].text, "Roll".into()));
+        table
+    };
+    Some((0..result).map(table).collect())
 }

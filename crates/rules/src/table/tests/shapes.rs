@@ -198,3 +198,25 @@ fn zero_is_the_top_face_of_a_d10_or_d100() {
     reads(&grid("d100|X / 00-49|a / 50-99|b"), &["1d100: 1–49, 100=a; 50–99=b"]);
     reads(&grid("d10|X / 1-9|a / 0|b"), &["1d10: 1–9=a; 10=b"]);
 }
+
+#[test]
+fn six_by_six_words_are_a_d66() {
+    let square = |cell: &str| {
+        format!(
+            " |1|2|3|4|5|6 / {}",
+            (1..=6).map(|row| format!("{row}{}", format!("|{cell}").repeat(6))).collect::<Vec<_>>().join(" / ")
+        )
+    };
+    assert!(summary(&super::table(&square("x"))).starts_with("1d66: 11=x; 12=x"));
+    assert_eq!(super::table(&square("4")).rows.len(), 6);
+}
+
+#[test]
+fn columns_of_ranges_share_the_die_named_above() {
+    let moods = grid("Kind|Rude|Mood / 2-8|2-4|calm / 9-12|5-9|wary / -|10-12|angry");
+    reads(
+        &format!("# Meeting\nRoll 2d6.\n\n## Mood\n{moods}"),
+        &["2d6: 2–8=calm; 9–12=wary", "2d6: 2–4=calm; 5–9=wary; 10–12=angry"],
+    );
+    reads("- Roll 1d6\n- 1-3 a\n- 4-5 b\n- 6 c\n", &[RANGES]);
+}
