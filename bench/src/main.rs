@@ -35,13 +35,18 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (work(), start.elapsed().as_secs_f64())
 }
 
-/// Times so many rolls, with enough about their totals to compare two sides.
+/// Times so many rolls at the pace of their quickest batch, with enough about their totals to compare two sides.
 fn time_rolls(count: u64, mut roll: impl FnMut() -> Outcome<i64>) -> Outcome<Value> {
+    const BATCHES: u64 = 20;
     let add = |(sum, squares): (i64, i64), total: i64| (sum + total, squares + total * total);
-    let (sums, seconds) = timed(|| (0..count).try_fold((0, 0), |sums, _| roll().map(|total| add(sums, total))));
-    let (sum, squares) = sums?;
-    let mean = sum as f64 / count as f64;
-    Ok(json!({"seconds": seconds, "mean": mean, "deviation": (squares as f64 / count as f64 - mean * mean).sqrt()}))
+    let (mut sums, mut quickest) = ((0, 0), f64::INFINITY);
+    for _ in 0..BATCHES {
+        let (batch, seconds) =
+            timed(|| (0..count / BATCHES).try_fold(sums, |sums, _| roll().map(|total| add(sums, total))));
+        (sums, quickest) = (batch?, quickest.min(seconds));
+    }
+    let (mean, mean_square) = (sums.0 as f64 / count as f64, sums.1 as f64 / count as f64);
+    Ok(json!({"seconds": quickest * BATCHES as f64, "mean": mean, "deviation": (mean_square - mean * mean).sqrt()}))
 }
 
 /// `None` where the system is not Linux.

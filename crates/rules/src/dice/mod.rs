@@ -119,6 +119,15 @@ impl Modifier {
     }
 }
 
+/// How many of the lowest and of the highest dice the first modifiers drop, and the modifiers after those.
+fn dropped(count: u32, mut modifiers: &[Modifier]) -> ((u32, u32), &[Modifier]) {
+    let (mut low, mut high) = (0, 0);
+    while let Some(more) = modifiers.first().and_then(|modifier| modifier.drops(count - low - high)) {
+        (low, high, modifiers) = (low + more.0, high + more.1, &modifiers[1..]);
+    }
+    ((low, high), modifiers)
+}
+
 impl Explosion {
     /// What each extra roll loses.
     fn penalty(self) -> i64 {

@@ -2,19 +2,36 @@
 
 use smallvec::SmallVec;
 
-use super::{Die, DieRoll, Explosion, Faces, Modifier, Rng, Term};
+use super::{Die, DieRoll, Explosion, Faces, Modifier, Rng, Term, dropped};
 use crate::fault::Fault;
 use crate::limits;
 use crate::names::with_commas;
 
+/// Up to this many looks at a die, a pass for each one dropped beats sorting, whose jumps random dice make unpredictable.
+const MOST_LOOKS: usize = 512;
+
 impl Term {
     /// Rolls a valid term, adding every die to `record` in the order drawn.
     pub fn roll(&self, faces: &mut impl Faces, record: &mut Vec<DieRoll>) -> Result<i64, Fault> {
-        let first = record.len();
-        record.reserve(self.count as usize);
-        if self.modifiers.is_empty() {
-            return (0..self.count).map(|_| throw_recorded(self.die, faces, record)).sum();
+        let (first, count) = (record.len(), self.count as usize);
+        record.reserve(count);
+        let ((low, high), rest) = dropped(self.count, &self.modifiers);
+        let looks = (low + high) as usize * count;
+        if !rest.is_empty() || looks > if matches!(self.die, Die::Digits(_)) { 0 } else { MOST_LOOKS } {
+            return self.roll_pool(faces, record);
         }
+        let mut total = 0;
+        for _ in 0..count {
+            total += throw_recorded(self.die, faces, record)?;
+        }
+        for (dropped, direction) in [(low, -1), (high, 1)] {
+            (0..dropped).for_each(|_| total -= drop_furthest(&mut record[first..], direction));
+        }
+        Ok(total)
+    }
+
+    fn roll_pool(&self, faces: &mut impl Faces, record: &mut Vec<DieRoll>) -> Result<i64, Fault> {
+        let first = record.len();
         let mut hand = Recording { die: self.die, faces, record, owners: SmallVec::new() };
         let mut pool = Vec::with_capacity(self.count as usize);
         for _ in 0..self.count {
@@ -112,6 +129,7 @@ struct RecordedDie {
 impl<F: Faces> Hand for Recording<'_, F> {
     type Die = RecordedDie;
 
+    #[inline]
     fn throw(&mut self, joining: Option<RecordedDie>) -> Result<RecordedDie, Fault> {
         let before = self.record.len();
         let value = throw_recorded(self.die, self.faces, self.record)?;
@@ -131,28 +149,46 @@ impl<F: Faces> Hand for Recording<'_, F> {
     /// Of equal dice the later is dropped, and those left stay in the order thrown.
     fn drop_ends(pool: &mut Vec<RecordedDie>, lowest: usize, highest: usize) {
         for (dropped, direction) in [(lowest, -1), (highest, 1)] {
-            if dropped > 0 {
-                pool.sort_unstable_by_key(|die| (die.value * direction, die.owner));
-                pool.truncate(pool.len() - dropped);
+            let rank = |die: &RecordedDie| (die.value * direction, die.owner);
+            if dropped * pool.len() <= MOST_LOOKS {
+                for _ in 0..dropped {
+                    let furthest = pool.iter().enumerate().max_by_key(|(_, die)| rank(die));
+                    pool.remove(furthest.map_or(0, |(place, _)| place));
+                }
+            } else {
+                let kept = pool.len() - dropped;
+                pool.select_nth_unstable_by_key(kept, rank);
+                pool.truncate(kept);
             }
         }
         pool.sort_unstable_by_key(|die| die.owner);
     }
 }
 
-#[inline]
+/// Drops the kept die that lies furthest in a direction, the later of equals, and gives its face.
+fn drop_furthest(dice: &mut [DieRoll], direction: i64) -> i64 {
+    let places = MOST_LOOKS as i64;
+    let rank = |(die, place): (&DieRoll, i64)| if die.kept { die.face * direction * places + place } else { i64::MIN };
+    let die = &mut dice[dice.iter().zip(0..).map(rank).max().unwrap_or(0).rem_euclid(places) as usize];
+    die.kept = false;
+    die.face
+}
+
+#[inline(always)]
 fn throw_recorded(die: Die, faces: &mut impl Faces, record: &mut Vec<DieRoll>) -> Result<i64, Fault> {
-    let mut throw = |lowest, sides| {
+    let (lowest, sides, digits) = match die {
+        Die::Sides(sides) => (1, sides, 1),
+        Die::Fudge => (-1, 3, 1),
+        Die::Digits(digits) => (1, 6, digits),
+    };
+    let mut number = 0;
+    for _ in 0..digits {
         count_drawn(&mut (record.len() as u64), 1)?;
         let face = faces.draw(lowest, sides)?;
         record.push(DieRoll { sides, face, kept: true, secret: false });
-        Ok(face)
-    };
-    match die {
-        Die::Sides(sides) => throw(1, sides),
-        Die::Fudge => throw(-1, 3),
-        Die::Digits(digits) => (0..digits).try_fold(0, |number, _| Ok(number * 10 + throw(1, 6)?)),
+        number = number * 10 + face;
     }
+    Ok(number)
 }
 
 struct Sampling<'a> {
@@ -187,9 +223,7 @@ impl Hand for Sampling<'_> {
 /// Drops the `count` dice that `worse` picks over all others.
 #[inline]
 fn drop_by(pool: &mut Vec<i64>, count: usize, worse: impl Fn(i64, i64) -> i64, better: impl Fn(i64, i64) -> i64) {
-    const MOST_SWAPS: usize = 512;
-    if count * pool.len() <= MOST_SWAPS {
-        // Passes with no jumps beat sorting, whose jumps random dice make unpredictable.
+    if count * pool.len() <= MOST_LOOKS {
         for _ in 0..count {
             let Some(mut worst) = pool.pop() else { return };
             for die in pool.iter_mut() {

@@ -4,7 +4,7 @@ use dashu_int::UBig;
 use dashu_int::ops::DivRem;
 use houserule_odds::Dist;
 
-use super::Rng;
+use super::{Explosion, Modifier, Rng, Term, dropped};
 
 /// Up to this denominator, a table lists each total as often as its weight.
 const LOOKUP_ENTRIES: u32 = 2048;
@@ -40,9 +40,37 @@ struct Column {
 }
 
 impl Sampler {
-    /// `None` if the distribution has a cut, or is too large for a table.
+    /// A tail cut at so many digits can be left out: no number of trials that could ever be run would land in it.
+    pub const TAIL_DIGITS: u32 = 30;
+
+    /// About how many totals a term's table has; `None` if its odds may take longer to find than many trials do.
+    pub fn totals_of(term: &Term) -> Option<u64> {
+        let (count, faces) = (u64::from(term.count), u64::from(term.die.face_count()));
+        let is_reroll = |modifier: &&Modifier| matches!(modifier, Modifier::RerollOnce(_) | Modifier::Reroll(_));
+        let after_rerolls = &term.modifiers[term.modifiers.iter().take_while(is_reroll).count()..];
+        let depth = match dropped(term.count, after_rerolls) {
+            (
+                (0, 0),
+                [Modifier::Explode(_, None)] | [Modifier::Explode(Explosion::NewDie, None), Modifier::Count(_)],
+            ) => 30,
+            ((0, _) | (_, 0), []) => 0,
+            ((low, high), [] | [Modifier::Count(_)]) if low + high == 0 || count * faces <= 400 => 0,
+            _ => return None,
+        };
+        let (lowest, highest) = (term.die.lowest(), term.die.highest());
+        Some((count + depth) * (highest.abs_diff(lowest) + 1))
+    }
+
+    /// `None` if the distribution has more cut than [`Sampler::TAIL_DIGITS`] allows, or is too large for a table.
     pub fn new(dist: &Dist) -> Option<Sampler> {
-        if !dist.cut().is_zero() || dist.outcome_count() > MOST_COLUMNS || dist.size() > MOST_WORDS {
+        if !dist.cut().is_zero() {
+            // A formula's terms may each have cut so much.
+            let is_negligible =
+                dist.cut() * UBig::from(10u8).pow(Sampler::TAIL_DIGITS as usize - 3) < dist.denominator();
+            return is_negligible
+                .then(|| Sampler::new(&Dist::from_weights(dist.iter(), dist.denominator() - dist.cut())))?;
+        }
+        if dist.outcome_count() > MOST_COLUMNS || dist.size() > MOST_WORDS {
             return None;
         }
         if dist.denominator() > UBig::from(LOOKUP_ENTRIES) {
@@ -109,7 +137,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::dice::Term;
 
     #[test]
     fn the_columns_hold_exactly_each_weight() {

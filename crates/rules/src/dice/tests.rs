@@ -131,7 +131,8 @@ proptest! {
         }
         let (mut rng, mut scratch) = (Rng::from_seed(1), Vec::new());
         assert_follows(&dist, 2000, || term.sample(&mut rng, &mut scratch, &mut 0).unwrap());
-        if let Some(sampler) = Sampler::new(&dist) {
+        if Sampler::totals_of(&term).is_some() {
+            let sampler = Sampler::new(&term.odds(Sampler::TAIL_DIGITS).unwrap().dist).unwrap();
             assert_follows(&dist, 2000, || sampler.draw(&mut rng));
         }
     }
@@ -195,6 +196,24 @@ fn a_roll_records_each_die_and_whether_it_counts() {
     assert_eq!(roll(&best(SameDie), &[6, 5, 2]), Ok((8, vec![true, false, true])));
     assert_eq!(roll(&best(NewDie), &[6, 5, 2]), Ok((6, vec![true, false, false])));
     assert_eq!(roll(&Term { die: Die::Digits(2), ..Term::plain(1, 6) }, &[3, 5]), Ok((35, vec![true; 2])));
+}
+
+#[test]
+fn pools_of_any_size_drop_the_later_of_equal_dice() {
+    let mut rng = Rng::from_seed(4);
+    for (count, low, high) in [(5, 2, 2), (9, 0, 4), (40, 20, 15), (600, 1, 0)] {
+        let faces: Vec<i64> = (0..count).map(|_| i64::from(rng.below(4)) + 1).collect();
+        let mut places: Vec<usize> = (0..faces.len()).collect();
+        for (dropped, direction) in [(low, -1), (high, 1)] {
+            places.sort_by_key(|&place| (faces[place] * direction, place));
+            places.truncate(places.len() - dropped as usize);
+        }
+        let total = places.iter().map(|&place| faces[place]).sum();
+        let expected = Ok((total, (0..faces.len()).map(|place| places.contains(&place)).collect()));
+        let modifiers = [RerollOnce(test(Equal, 9)), DropLowest(low), DropHighest(high)];
+        assert_eq!(roll(&term(count, 4, &modifiers), &faces), expected);
+        assert_eq!(roll(&term(count, 4, &modifiers[1..]), &faces), expected);
+    }
 }
 
 #[test]

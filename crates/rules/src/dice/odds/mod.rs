@@ -9,7 +9,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 use houserule_odds::{Budget, Dist, TooBig};
 
-use super::{Die, Explosion, Modifier, Term, TermOdds};
+use super::{Die, Explosion, Modifier, Term, TermOdds, dropped};
 
 /// How many dice, and what each can show.
 type Group = (u32, Dist);
@@ -111,15 +111,6 @@ impl Die {
 
 fn whole(dist: Dist) -> TermOdds {
     TermOdds { dist, mean: None, tail_at_least: None }
-}
-
-/// How many of the lowest and of the highest dice the first modifiers drop, and the modifiers after those.
-fn dropped(count: u32, mut modifiers: &[Modifier]) -> ((u32, u32), &[Modifier]) {
-    let (mut low, mut high) = (0, 0);
-    while let Some(more) = modifiers.first().and_then(|modifier| modifier.drops(count - low - high)) {
-        (low, high, modifiers) = (low + more.0, high + more.1, &modifiers[1..]);
-    }
-    ((low, high), modifiers)
 }
 
 /// The outcomes that meet a test, with their chances as they were.

@@ -7,8 +7,8 @@ use dashu_ratio::RBig;
 use houserule_odds::{Dist, TooBig};
 
 use super::worth::{Run, STEP_WORK, WORD_WORK};
-use super::{Group, Solved, Solver, dropped, given, mapped, mass, part, ratio};
-use crate::dice::{Explosion, Modifier};
+use super::{Group, Solved, Solver, given, mapped, mass, part, ratio};
+use crate::dice::{Explosion, Modifier, dropped};
 use crate::value::Comparison;
 
 /// Pools of which one comes about, each with its weight over a denominator.
