@@ -119,3 +119,22 @@ pub fn run(mut scene: Scene, mut roller: Roller, out: &mut Output) -> Done {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use houserule::rules::book::MemoryLibrary;
+
+    use super::*;
+
+    #[test]
+    fn completes_names_and_after_a_dot_fields() {
+        let book = MemoryLibrary::default()
+            .with("a", "```rule\nrule bribe() { 1 }\nsheet guard { bribed: yesno }\n```")
+            .load("a");
+        let complete =
+            |line: &str| Names::of(&book).complete(line, line.len(), &Context::new(&DefaultHistory::new())).unwrap();
+        assert_eq!(complete("2 × Bri"), (5, vec!["bribe".into()]));
+        assert_eq!(complete("orm.bri"), (4, vec!["bribed".into()]));
+        assert_eq!(complete("1..gu"), (3, vec!["guard".into()]));
+    }
+}

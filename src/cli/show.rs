@@ -17,7 +17,7 @@ pub fn working(out: &mut Output, lines: &[Line], is_whole: bool) -> Done {
     let most = if is_whole { usize::MAX } else { LINES_SHOWN };
     let mut shown = 0;
     for line in lines.iter().filter(|line| line.depth < too_deep).take(most) {
-        let text = if is_whole { line.text.clone() } else { shortened(&line.text, 400) };
+        let text = if is_whole { line.text.clone() } else { without_middle(&line.text) };
         out.piece(PLAIN, &format!("{}{text}", "  ".repeat(usize::from(line.depth) + 1)))?;
         out.styled(DIM, line.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default())?;
         shown += 1;
@@ -36,6 +36,15 @@ pub fn rolls(out: &mut Output, lines: &[Line], seen: usize) -> Done<usize> {
         out.styled(DIM, format!("  {}", shortened(&rolls[seen..].join("; "), 400)))?;
     }
     Ok(rolls.len())
+}
+
+/// A long line keeps its end, which holds the total.
+fn without_middle(text: &str) -> String {
+    const KEPT: usize = 100;
+    if text.len() <= 3 * KEPT {
+        return text.into();
+    }
+    format!("{} … {}", &text[..text.floor_char_boundary(KEPT)], &text[text.ceil_char_boundary(text.len() - KEPT)..])
 }
 
 pub fn said(out: &mut Output, said: &[Said]) -> Done {

@@ -98,3 +98,24 @@ fn a_book_cannot_steer_the_terminal() {
         ran.require(!ran.stdout.contains('\u{1b}') && !ran.stderr.contains('\u{1b}'), "no escape");
     }
 }
+
+#[test]
+fn a_mistyped_heading_is_taken_for_one() {
+    let desk = Desk::new().file("a.md", "# Night Noises in Town\n| d1 | Noise |\n|-|-|\n| 1 | a cat |");
+    desk.run("roll -b a.md night noses in a town").fails("Did you mean `Night Noises in Town`?");
+    desk.run("roll -b a.md night noises").fails("Did you mean `Night Noises in Town`?");
+    desk.run("roll Night Noises").fails("No table is headed “Night Noises”");
+}
+
+#[test]
+fn a_long_working_is_cut_short_unless_it_is_asked_for() {
+    assert!(run("roll 1000d1").shows(" = 1000\n").stdout.len() < 300);
+    run("roll 100#d6").shows("70 more steps");
+    assert_eq!(run("roll --explain 100#d6").succeeds().stdout.lines().count(), 101);
+}
+
+#[test]
+fn base_reaches_an_original_that_is_written_later() {
+    let book = rules("replace rule toll() { base.toll() * 2 }\nrule toll() { 3 }");
+    Desk::new().file("a.md", book).run("roll -b a.md -q toll").prints("6\n");
+}

@@ -13,7 +13,6 @@ use crate::names::listed;
 use crate::odds::{OddsRequest, Progress};
 use crate::run::{Goal, Outcome, Program, Run, Script};
 use crate::syntax::{self, Clause, Expr, ExprKind};
-use crate::value::{Text, Value};
 use crate::world::World;
 
 /// An expectation that takes more states than this to solve is tried on seeded runs.
@@ -92,11 +91,15 @@ impl Rulebook {
 
     /// `None` for one that is left out. The books are layered once for each set of settings.
     fn try_expectations(&self) -> Vec<Option<Result<(), Vec<Diagnostic>>>> {
-        let mut groups: FxHashMap<(BookId, Vec<(&Text, &Value)>), Vec<usize>> = FxHashMap::default();
+        let mut groups: FxHashMap<(BookId, Vec<String>), Vec<usize>> = FxHashMap::default();
         for (index, expected) in
             self.expectations.iter().enumerate().filter(|(_, expected)| self.book(expected.book).is_named)
         {
-            let settings = expected.expectation.settings.iter().map(|setting| (&setting.name.text, &setting.value));
+            let settings = expected
+                .expectation
+                .settings
+                .iter()
+                .map(|setting| format!("{} = {:?}", setting.name.text, setting.value));
             groups.entry((expected.book, settings.collect())).or_default().push(index);
         }
         let try_group = |((_, settings), group): ((BookId, Vec<_>), Vec<usize>)| {
