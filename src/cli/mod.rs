@@ -16,6 +16,7 @@ mod prompt;
 mod questions;
 mod roll;
 mod save;
+mod serve;
 mod sheet;
 mod show;
 
@@ -45,6 +46,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a game from your browser
+    Serve(serve::Args),
     /// Roll dice, a table or a rule, and show the working
     Roll(roll::Args),
     /// Work out the exact odds of dice, a table or a rule
@@ -72,6 +75,7 @@ enum Command {
 impl Command {
     fn run(self, out: &mut Output) -> Done {
         match self {
+            Command::Serve(args) => serve::run(args, out),
             Command::Roll(args) => roll::run(args, out),
             Command::Odds(args) => odds::run(args, out),
             Command::Check(args) => check::run(args, out),

@@ -1,0 +1,10 @@
+//! The Odds page.
+
+use maud::html;
+
+use crate::http::{Reply, Visit};
+use crate::parts::frame::{self, Tab};
+
+pub(super) fn page(visit: &Visit) -> Reply {
+    frame::page(visit, Tab::Odds, "Odds", html! { h1 { "Odds" } })
+}

@@ -1,0 +1,164 @@
+//! What surrounds every page.
+
+use axum::response::IntoResponse;
+use houserule_campaign::Actor;
+use maud::{DOCTYPE, Markup, html};
+
+use super::widgets::{Button, banner, panel, prose, sheet_path};
+use super::{entries, questions};
+use crate::http::assets::{ICON, SCRIPT, STYLE};
+use crate::http::{Refusal, Reply, Visit};
+use crate::pages::finder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tab {
+    Table,
+    Sheets,
+    Encounter,
+    Rules,
+    Odds,
+    Workshop,
+    Journal,
+    Players,
+}
+
+impl Tab {
+    /// Pages of play have the box that rolls, and the latest entries beside them.
+    fn is_for_play(self) -> bool {
+        matches!(self, Tab::Table | Tab::Sheets | Tab::Encounter)
+    }
+}
+
+fn document(title: &str, game: Option<&str>, listens: bool, page: Markup, questions: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                link rel="icon" href=(ICON.path);
+                link rel="stylesheet" href=(STYLE.path);
+                script src=(SCRIPT.path) {}
+            }
+            body data-listens[listens] data-game=[game] {
+                a.skip href="#main" { "Skip to the page" }
+                noscript { p.banner { "The table needs JavaScript. Its one script comes from this computer." } }
+                p #offline role="alert" hidden { "Out of touch with the table. Trying again…" }
+                div #page { (page) }
+                div.dock { div #notice role="status" {} div #questions .stack aria-live="polite" { (questions) } }
+                dialog #dialog aria-label="Dialog" {
+                    button.quiet type="button" data-close aria-label="Close" { "×" }
+                    div #dialog-body {}
+                    div #dialog-notice {}
+                }
+            }
+        }
+    }
+}
+
+/// A page with no campaign around it.
+pub(crate) fn outside(title: &str, greeting: Markup, body: Markup) -> Markup {
+    let page = html! {
+        div.columns {
+            main #main .welcome tabindex="-1" {
+                header.title-page.stack { img src=(ICON.path) alt=""; h1 { "houserule" } (greeting) }
+                (body)
+            }
+        }
+    };
+    document(title, None, false, page, html! {})
+}
+
+/// A whole page of the open campaign. `body` should begin with an `h1`.
+pub(crate) fn page(visit: &Visit, tab: Tab, title: &str, body: Markup) -> Reply {
+    let rail = tab.is_for_play().then(|| rail(visit)).transpose()?;
+    let page = html! {
+        (masthead(visit, tab))
+        div.columns.railed[rail.is_some()] {
+            @if rail.is_some() { (finder::search_box(visit)) }
+            main #main tabindex="-1" {
+                @if visit.is_referee() { (warnings(visit, tab)) }
+                (body)
+            }
+            @if let Some(rail) = rail { aside.rail { (rail) } }
+        }
+    };
+    let game = visit.is_referee().then_some(visit.game.id.as_str());
+    Ok(document(&format!("{title} · {}", visit.game.title), game, true, page, questions::all(visit)).into_response())
+}
+
+fn masthead(visit: &Visit, current: Tab) -> Markup {
+    let (scene, is_referee) = (&visit.scene, visit.is_referee());
+    let own = match visit.viewer {
+        Actor::Player(player) => scene.state.sheets_of(player),
+        Actor::Referee => Vec::new(),
+    };
+    let sheets = if let [only] = own[..] { ("My sheet", sheet_path(only)) } else { ("Sheets", "/sheets".to_owned()) };
+    let tabs = [
+        (Tab::Table, "Table", "/", true, None),
+        (Tab::Sheets, sheets.0, &sheets.1, true, None),
+        (Tab::Encounter, "Encounter", "/encounter", true, scene.encounter().map(|_| "under way")),
+        (Tab::Rules, "Rules", "/rules", true, None),
+        (Tab::Odds, "Odds", "/odds", true, None),
+        (Tab::Workshop, "Workshop", "/workshop", is_referee, visit.game.has_unadopted_edits().then_some("edited")),
+        (Tab::Journal, "Journal", "/journal", true, None),
+    ];
+    html! {
+        header.masthead {
+            a.brand href=(if is_referee { "/welcome" } else { "/" }) title=[is_referee.then_some("All campaigns")] {
+                img src=(ICON.path) alt="";
+                span { (visit.game.title) }
+            }
+            nav aria-label="Pages" {
+                @for (tab, label, path, _, mark) in tabs.into_iter().filter(|tab| tab.3) {
+                    a href=(path) aria-current=[(tab == current).then_some("page")] {
+                        span.marked[mark.is_some()] { (label) }
+                        @if let Some(mark) = mark { span.unseen { " (" (mark) ")" } }
+                    }
+                }
+            }
+            div.row.seating {
+                @if is_referee {
+                    a.button.quiet href="/players" aria-current=[(current == Tab::Players).then_some("page")] { "Players" }
+                } @else {
+                    span.faint { (scene.state.name_of(visit.viewer)) }
+                }
+                button.quiet type="button" data-switch-theme aria-label="Switch between light and dark" { "◐" }
+            }
+        }
+    }
+}
+
+fn warnings(visit: &Visit, tab: Tab) -> Markup {
+    let state = &visit.scene.state;
+    html! {
+        @if let Some(failure) = visit.campaign().backup_failure() { (banner(prose(&failure), html! {})) }
+        @if let Some(event) = state.stuck() {
+            (banner(
+                html! { "The clock has stopped at " b { (state.describe(event)) } ", which fails." },
+                html! { a.button href="/workshop" { "Fix the rule" } (Button::post("/skip", "Skip it")) },
+            ))
+        }
+        @if visit.game.has_unadopted_edits() && tab == Tab::Table {
+            (banner(
+                html! { "The books have been edited since they were adopted." },
+                html! { a.button href="/workshop" { "See what changes" } (Button::post("/workshop/adopt", "Adopt")) },
+            ))
+        }
+    }
+}
+
+fn rail(visit: &Visit) -> Result<Markup, Refusal> {
+    let undo = visit.scene.undoable(visit.campaign())?.map(|entry| {
+        let title = &entry.account.title;
+        Button::post(format!("/entry/{}/undo", entry.id), "↶ Undo").quiet().named(format!("Undo {title}")).hint(title)
+    });
+    let latest = visit.scene.latest(visit.campaign())?.iter().filter(|entry| entries::is_news(entry));
+    let body = html! {
+        div #latest role="log" aria-live="off" {
+            @for entry in latest { (entries::brief(&visit.scene, visit.viewer, entry)) }
+        }
+    };
+    Ok(panel("Latest", super::widgets::maybe(undo), body))
+}

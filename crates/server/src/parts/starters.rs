@@ -1,0 +1,43 @@
+//! Examples that the Workshop adds to the house rules, to be changed from there.
+
+use houserule_rules::book::{DefBody, DefId};
+use houserule_rules::table::Table;
+
+use crate::actions::is_in_force;
+use crate::scene::Scene;
+
+const NEW_CLASS: &str = include_str!("../../assets/starters/class.md");
+
+/// Each with the label of its button.
+pub(crate) fn all(scene: &Scene) -> [(&'static str, String); 3] {
+    [
+        ("A table", include_str!("../../assets/starters/table.md").to_owned()),
+        ("A changed rule", include_str!("../../assets/starters/rule.md").to_owned()),
+        ("A new class", new_class(scene)),
+    ]
+}
+
+/// The example, and a copy of the first class's row in every table of these books that is kept by class.
+fn new_class(scene: &Scene) -> String {
+    let name = NEW_CLASS.split('"').nth(1).unwrap_or_default();
+    let classes = scene.call("class_names", Vec::new());
+    let own_classes = scene.call("class_table", Vec::new()).to_string();
+    let amendments = (0..scene.book.defs.len() as u32).map(DefId).filter_map(|id| {
+        let def = scene.book.def(id);
+        let DefBody::Table(table) = &def.body else { return None };
+        let is_used = !scene.is_core(def.section) || def.name == own_classes;
+        let model = table.rows.iter().find(|row| classes.parts().first().is_some_and(|class| row.key.covers(class)))?;
+        (is_used && !table.is_random() && is_in_force(&scene.book, id)).then(|| amendment(table, name, model))
+    });
+    std::iter::once(NEW_CLASS.to_owned()).chain(amendments).collect::<Vec<_>>().join("\n")
+}
+
+fn amendment(table: &Table, name: &str, model: &houserule_rules::table::Row) -> String {
+    let headings: Vec<&str> = table.columns.iter().map(|column| column.heading.as_str()).collect();
+    let cells = model.cells.iter().skip(1).map(|cell| if cell.text.is_empty() { "–" } else { cell.text.as_str() });
+    let cells: Vec<&str> = std::iter::once(name).chain(cells).collect();
+    let line = |cells: &[&str]| {
+        format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+    };
+    format!("### Amend: {}\n\n{}{}{}", table.title, line(&headings), line(&vec!["---"; headings.len()]), line(&cells))
+}
