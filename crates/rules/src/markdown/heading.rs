@@ -59,6 +59,12 @@ impl Heading {
 /// Without a die in brackets and, over a rolled table, without one at either end.
 pub fn title(words: &Text, is_rolled: bool) -> Text {
     let is_joint = |letter: char| letter.is_whitespace() || ":,-–—".contains(letter);
+    if let Some((title, aside)) = words.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")).filter(|_| is_rolled)
+        && (aside.to_lowercase().starts_with("roll ")
+            || die::mentions(aside).next().is_some_and(|first| first.bytes.start == 0))
+    {
+        return title.trim_matches(is_joint).into();
+    }
     for mention in die::mentions(words) {
         let (before, after) = (&words[..mention.bytes.start], &words[mention.bytes.end..]);
         let before = ["roll a ", "Roll a ", "roll ", "Roll "]

@@ -30,7 +30,9 @@ pub fn table(source: Source<'_>, bytes: Range<usize>) -> Grid {
         else {
             continue;
         };
-        let tag = text[at..].split_inclusive('>').next().unwrap_or_default();
+        // A tag that is never closed ends where the next one starts.
+        let inside = text[at + 1..].split(['>', '<']).next().unwrap_or_default();
+        let tag = &text[at..at + 1 + inside.len() + usize::from(text[at + 1 + inside.len()..].starts_with('>'))];
         match (open.take().filter(|(.., start)| *start <= at), rows.last_mut()) {
             (Some((name, _, start)), _) if name == "caption" => caption = Some(source.cell(&text[start..at]).text),
             (Some((_, tag, start)), Some(row)) => {

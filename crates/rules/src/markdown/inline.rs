@@ -40,6 +40,7 @@ struct Words {
     emphasis: Vec<&'static str>,
     /// Where the open link's label starts, and where it leads.
     link: Option<(usize, String)>,
+    in_braces: bool,
     in_picture: bool,
     is_raised: bool,
 }
@@ -61,8 +62,8 @@ impl Words {
                     && written
                         .trim_start_matches('*')
                         .starts_with(|first: char| first.is_ascii_digit() || "d(".contains(first));
-                let in_braces = self.text.rfind('{') > self.text.rfind('}');
-                let is_kept = tag == Tag::Emphasis && written.starts_with('*') && (multiplies || in_braces);
+
+                let is_kept = tag == Tag::Emphasis && written.starts_with('*') && (multiplies || self.in_braces);
                 self.emphasis.push(if is_kept { "*" } else { "" });
                 self.text.push_str(if is_kept { "*" } else { "" });
             }
@@ -94,6 +95,7 @@ impl Words {
 
     fn push(&mut self, text: &str) {
         for letter in text.chars() {
+            self.in_braces = letter == '{' || (self.in_braces && letter != '}');
             match letter.to_digit(10).filter(|_| self.is_raised) {
                 Some(digit) => self.text.extend("⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)),
                 None if letter == ' ' && self.text.ends_with(' ') => {}
@@ -108,7 +110,7 @@ impl Words {
             self.text.push_str(label_of(target));
         }
         if !target.contains("://") && start < self.text.len() {
-            self.marks.retain(|mark| mark.bytes.start < start);
+            self.marks.truncate(self.marks.partition_point(|mark| mark.bytes.start < start));
             self.marks.push(Mark { bytes: start..self.text.len(), target: Some(target.into()) });
         }
     }

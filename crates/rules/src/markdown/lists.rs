@@ -93,8 +93,14 @@ fn keyed(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
         return Some(chances.into_iter().zip(cells).map(|(row, cell)| row.unwrap_or_else(|| certain(cell))).collect());
     }
     [true, false].into_iter().find_map(|needs_mark| {
-        let rows = cells.iter().map(|cell| split(cell, |key| Key::bands_of(key).is_some(), needs_mark));
-        rows.collect::<Option<Vec<_>>>().filter(|rows| are_consecutive(rows.iter().map(|row| &row[0])))
+        // A number on its own is a row that is still to be written.
+        let unwritten =
+            |cell: &Cell| cell.text.parse::<u32>().is_ok().then(|| vec![cell.clone(), Cell::plain("", cell.span)]);
+        let rows = cells
+            .iter()
+            .map(|cell| split(cell, |key| Key::bands_of(key).is_some(), needs_mark).or_else(|| unwritten(cell)));
+        rows.collect::<Option<Vec<_>>>()
+            .filter(|rows| rows.iter().any(|row| !row[1].is_empty()) && are_consecutive(rows.iter().map(|row| &row[0])))
     })
 }
 

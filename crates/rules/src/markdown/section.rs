@@ -210,7 +210,19 @@ impl Reader<'_> {
 
     /// Whether the words over a numbered list say that it is to be followed, not rolled.
     fn lists_steps(&self, lead: &str) -> bool {
-        const WORDS: [&str; 7] = ["steps", "step", "procedure", "sequence", "order", "contents", "instructions"];
+        const WORDS: &[&str] = &[
+            "cycle",
+            "turn",
+            "round",
+            "overview",
+            "steps",
+            "step",
+            "procedure",
+            "sequence",
+            "order",
+            "contents",
+            "instructions",
+        ];
         let words =
             format!("{} {}", self.heading.words, lead.trim_end().lines().last().unwrap_or_default()).to_lowercase();
         words.split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&word))

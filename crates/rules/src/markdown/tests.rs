@@ -31,6 +31,7 @@ fn a_heading_gives_its_role_title_and_tags() {
 #[test]
 fn a_bare_die_leaves_a_title_only_over_a_rolled_table() {
     assert_eq!(titles(&format!("# 1d2 Finds\n{TABLE}# Loot - d2\n{TABLE}")), ["Finds", "Loot"]);
+    assert_eq!(titles(&format!("# Finds (roll twice)\n{TABLE}# Loot (d2 + luck)\n{TABLE}")), ["Finds", "Loot"]);
     assert_eq!(document("# d6 Rounding\nprose").sections[1].title, "d6 Rounding");
 }
 

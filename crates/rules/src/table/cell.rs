@@ -22,19 +22,19 @@ impl Cell {
         self.text.chars().all(|letter| DASHES.contains(&letter))
     }
 
-    pub(crate) fn append(&mut self, joint: &str, more: &Cell) {
-        if more.is_empty() {
-            return;
+    pub(crate) fn append<'a>(&mut self, joint: &str, others: impl IntoIterator<Item = &'a Cell>) {
+        let mut text = self.text.to_string();
+        for more in others.into_iter().filter(|more| !more.is_empty()) {
+            text.push_str(if text.is_empty() { "" } else { joint });
+            let moved = |mark: &Mark| Mark {
+                bytes: mark.bytes.start + text.len()..mark.bytes.end + text.len(),
+                ..mark.clone()
+            };
+            self.marks.extend(more.marks.iter().map(moved));
+            text.push_str(&more.text);
+            self.span = self.span.to(more.span);
         }
-        let joint = if self.is_empty() { "" } else { joint };
-        let shift = self.text.len() + joint.len();
-        self.marks.extend(
-            more.marks
-                .iter()
-                .map(|mark| Mark { bytes: mark.bytes.start + shift..mark.bytes.end + shift, ..mark.clone() }),
-        );
-        self.text = format!("{}{joint}{}", self.text, more.text).into();
-        self.span = self.span.to(more.span);
+        self.text = text.into();
     }
 
     /// What follows the first `start` bytes.

@@ -190,6 +190,9 @@ fn as_keys_show(formula: Formula, covered: &[Run]) -> Formula {
     let shown = match (term.die, term.count, extent) {
         (Die::Sides(10), 2, (0 | 1, 99 | 100)) => die::plain(100),
         (Die::Digits(2), 1, (1, 66)) => die::plain(66),
+        (Die::Sides(44 | 88), 1, (11, _)) => {
+            digit_dice(covered).or_else(|| Formula::parse(&format!("d{0}*10+d{0}", extent.1 / 10)).ok())
+        }
         (Die::Sides(sides), _, (1, top)) if is_sum && top == i64::from(sides) => die::plain(top),
         (Die::Sides(sides), _, (_, top)) if is_sum || top == i64::from(sides) => digit_dice(covered),
         _ => None,

@@ -45,6 +45,13 @@ impl Grid {
             header.resize(rows.iter().map(used).max().unwrap_or(0).clamp(1, MOST_COLUMNS), Cell::plain("", span));
         }
         let mut faults = Vec::new();
+        // Padding must not make a small file into a huge table.
+        if rows.len() * header.len() > 8 * rows.iter().map(Vec::len).sum::<usize>() + 1024 {
+            let message =
+                format!("This table's header has {} columns, and its rows leave nearly all of them out.", header.len());
+            faults.push(Diagnostic::error(span, message).hint("Remove the columns that are not used."));
+            rows.clear();
+        }
         for row in &mut rows {
             row.truncate(used(row).max(header.len()));
             if row.len() > header.len() {
@@ -55,7 +62,7 @@ impl Grid {
                     "The surplus is read as part of the last cell. Add a column, or write a `|` in a cell as `\\|`.";
                 faults.push(Diagnostic::warning(surplus[0].span, message).hint(hint));
                 let last = row.len() - 1;
-                surplus.iter().take(MOST_COLUMNS).for_each(|cell| row[last].append(" | ", cell));
+                row[last].append(" | ", &surplus);
             }
             if row.len() < header.len() {
                 let last = row[row.len() - 1].span;

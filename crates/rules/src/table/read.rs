@@ -147,12 +147,18 @@ fn settle_rows(table: &mut Table, formula: &Formula) {
     }
     let covered = die::merged(table.rows.iter().flat_map(|row| row.key.runs()).collect());
     let is_complete = die::missing(&totals, &covered).is_empty();
-    for row in std::mem::take(&mut table.rows) {
+    let mut rows = std::mem::take(&mut table.rows).into_iter().peekable();
+    while let Some(mut row) = rows.next() {
         let key = &row.cells[0];
-        match (&row.key, table.rows.last_mut()) {
-            (Key::Numbers(_), _) => table.rows.push(row),
-            (_, Some(above)) if key.is_empty() && is_complete => {
-                above.cells.iter_mut().zip(&row.cells).for_each(|(cell, more)| cell.append(" ", more));
+        match &row.key {
+            Key::Numbers(_) => {
+                // Rows with no key carry on the words of the row above.
+                let rest: Vec<Row> =
+                    std::iter::from_fn(|| rows.next_if(|next| is_complete && next.cells[0].is_empty())).collect();
+                for (index, cell) in row.cells.iter_mut().enumerate() {
+                    cell.append(" ", rest.iter().map(|more| &more.cells[index]));
+                }
+                table.rows.push(row);
             }
             _ if looks_like_date(&key.text) => {}
             _ => {

@@ -11,7 +11,9 @@ use crate::formula::Formula;
 pub fn untangle(mut grid: Grid) -> Vec<Grid> {
     drop_empty_columns(&mut grid);
     find_header(&mut grid);
-    let grids = split_at_headers(grid).into_iter().map(|grid| turned_upright(&grid).unwrap_or(grid));
+    let grids = split_at_headers(grid)
+        .into_iter()
+        .map(|grid| turned_upright(&grid).or_else(|| percentile_rows(&grid)).unwrap_or(grid));
     let rearranged = |grid: Grid| {
         let single = || two_dice_grid(&grid).or_else(|| unfolded(&grid)).or_else(|| two_stage(&grid));
         single()
@@ -141,6 +143,15 @@ fn turned_upright(grid: &Grid) -> Option<Grid> {
     let rows = lines.chunks(height).flat_map(|strip| (labels..grid.width()).map(move |index| column(strip, index)));
     let header = if labels == 1 { column(&lines[..height], 0) } else { grid.blank_header(height) };
     Some(grid.with(header, rows.filter(|row| !row[0].is_empty()).collect(), "sideways"))
+}
+
+/// Results along the header, and a row of percentile ranges for each case.
+fn percentile_rows(grid: &Grid) -> Option<Grid> {
+    if grid.rows.is_empty() || !grid.rows.iter().all(|row| is_percentile(row[1..].iter())) {
+        return None;
+    }
+    let line = |index: usize| std::iter::once(&grid.header[index]).chain(grid.column(index)).cloned().collect();
+    Some(grid.with(line(0), (1..grid.width()).map(line).collect(), "sideways"))
 }
 
 /// One list set in side-by-side groups of columns.

@@ -55,3 +55,9 @@ fn a_range_turned_into_a_date_is_named() {
     assert_eq!(faults("Day|X / 2027-01-02|a / 2027-01-03|b"), [""; 0]);
     assert!(faults("d2|Appearing / 1|6-Jan / 2|13-24")[0].starts_with("Warning: `6-Jan` is a date"));
 }
+
+#[test]
+fn short_rows_cannot_be_padded_without_bound() {
+    let faults = faults(&format!("Name{}{}", "|x".repeat(200), " / a".repeat(200)));
+    assert_eq!(faults, ["Error: This table's header has 201 columns, and its rows leave nearly all of them out."]);
+}

@@ -134,6 +134,10 @@ fn one_grid_may_hold_several_tables() {
         &grid("Minor|Major|X / 01-90|–|a / 91-00|01-50|b / –|51-100|c"),
         &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=b; 51–100=c"],
     );
+    reads(
+        &grid("Troop|a|b / Raw|01-90|91-00 / Old|01-50|51-00"),
+        &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=a; 51–100=b"],
+    );
     let two_dice = format!("# Armour\n{}", grid("B: d2|X: d%|Item / 1|01-40|a /  |41-90|b / 2|91-00|c"));
     reads(&two_dice, &["1d2: 1=a; 2=c", "1d100: 1–40=a; 41–90=b; 91–100=c"]);
     assert_eq!(tables(&two_dice)[1].title, "Armour X");
@@ -175,6 +179,8 @@ fn lists_are_tables_when_something_makes_them_random() {
         reads(markdown, &[RANGES]);
     }
     reads("1. a\n2-3. b\nand more\n4. c\n", &["1d4: 1=a; 2–3=b and more; 4=c"]);
+    reads("1 - a\n2\n3 - 2d4 b\n", &["1d3: 1=a; 2=; 3=2d4 b"]);
+    reads("# Events d44\n11-22 a\n23-44 b\n", &["1d4*10+1d4: 11–22=a; 23–44=b"]);
     reads("# Mishaps (2d2)\n2. a\n3. b\n4. c\n", &["2d2: 2=a; 3=b; 4=c"]);
     reads("- 25%: 1d6 × 1,000cp\n- 2-in-6: a gem\n- 3d8 sp\n", &["each: 1/4=1d6 × 1,000cp; 1/3=a gem; 1=3d8 sp"]);
 }
