@@ -57,7 +57,7 @@ fn ends(key: &str) -> Option<(i64, i64)> {
 fn numbered<'a>(lines: &[&'a str]) -> Vec<Pasted<'a>> {
     let key = |index: usize| {
         let line = lines[index].trim_start_matches(['•', '*']).trim_start();
-        let (key, words) = split_key(line).or_else(|| Some((line, "")))?;
+        let (key, words) = split_key(line).unwrap_or((line, ""));
         Some((key, words, ends(key)?))
     };
     let mut tables: Vec<Pasted<'a>> = Vec::new();
