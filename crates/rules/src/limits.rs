@@ -17,6 +17,7 @@ pub const TEXT_BYTES: usize = 1 << 20;
 pub const SHEETS_IN_RUN: u32 = 10_000;
 pub const LINES_SAID: usize = 100_000;
 pub const SOLVER_STATES: usize = 2_000_000;
+pub const SOLVER_STEPS: u64 = 2_000_000_000;
 pub const SOLVER_BYTES: usize = 1 << 30;
 pub const EVENTS_IN_ADVANCE: u64 = 100_000;
 pub const FILE_BYTES: usize = 8 << 20;

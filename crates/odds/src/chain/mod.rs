@@ -115,6 +115,25 @@ impl Chain {
         self.escaping(explored).is_some_and(|escaping| escaping * (1.0 + 1e-6) <= limit)
     }
 
+    /// For each node that has been pushed, whether mass from node 0 can come back to it by way of another.
+    pub fn on_cycles(&self) -> Vec<bool> {
+        let mut is_on_cycle = vec![false; self.node_count()];
+        let components = components::Components::find(self, self.node_count(), std::iter::once(0));
+        for component in components.iter().filter(|component| component.members.len() > 1) {
+            component.members.iter().for_each(|node| is_on_cycle[*node as usize] = true);
+        }
+        is_on_cycle
+    }
+
+    /// The unexplored nodes that some edge leads to, in order.
+    pub fn frontier(&self) -> Vec<u32> {
+        let unexplored = self.node_count() as u32..EXIT;
+        let mut nodes: Vec<u32> = self.targets.iter().copied().filter(|target| unexplored.contains(target)).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
+    }
+
     /// Pushes mass from the starting nodes, whose weights are over 1, until it rests.
     pub fn absorb(&self, start: &[(u32, UBig)]) -> Result<Absorbed, TooBig> {
         Flow::run(self, start, false)?.absorbed()

@@ -165,6 +165,12 @@ impl Primitive {
         matches!(self, Primitive::Make(_) | Primitive::Remove | Primitive::Schedule | Primitive::Cancel)
     }
 
+    /// Whether it gives the same for a list in any order. A sum of texts would not, but the solver only reorders numbers.
+    pub fn ignores_order(self) -> bool {
+        use Primitive::*;
+        matches!(self, Len | Sum | Min | Max | Sort | Highest | Lowest)
+    }
+
     /// Whether its arguments alone decide its value.
     pub fn is_pure(self) -> bool {
         use Primitive::*;

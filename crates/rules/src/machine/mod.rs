@@ -79,8 +79,8 @@ pub(crate) enum Halt {
     Paused,
     /// The run goes on once a total is in the register.
     Rolls(Arc<Formula>, Reg),
-    /// At the first op of a call that rolls dice, with so many arguments.
-    Entered(usize),
+    /// At the first op of a call that rolls dice.
+    Entered,
     /// At an [`Op::Estimate`].
     Estimates,
 }
@@ -306,7 +306,7 @@ impl<'a> Machine<'a> {
                 Some(entry) => {
                     self.enter(driver, entry)?;
                     if D::HALTS_AT_CALLS && !entry.is_tail && code.function(entry.function).is_random {
-                        return Ok(Halt::Entered(entry.arguments));
+                        return Ok(Halt::Entered);
                     }
                 }
             }

@@ -1,28 +1,164 @@
-//! Exact odds.
-#![allow(unused_variables, dead_code)]
-use crate::value::{Arithmetic, Comparison, Value};
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Unsettled {}
-impl Unsettled { pub(crate) fn whole_bounds(&self) -> Option<(i64, i64)> { None } }
-pub(crate) struct Tail {}
-impl Tail {
-    pub fn compare(c: Comparison, a: &Value, b: &Value) -> Option<bool> {
-        None
+//! Exact odds, by running the machine on every outcome and merging the states that come out alike.
+//!
+//! A *task* is a goal, a call or one round of a loop. Its *endings*, with their weights, are a *source* for others to fork on.
+//! `docs/architecture.md` describes the methods.
+
+mod advance;
+mod answer;
+mod budget;
+mod counters;
+mod estimate;
+mod explore;
+mod flow;
+mod gather;
+mod graph;
+mod lazy;
+mod pools;
+mod site;
+mod source;
+mod spread;
+mod states;
+mod tasks;
+mod tuples;
+mod unsettled;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use answer::{Unsolved, solve};
+use budget::{Budget, Stop};
+pub(crate) use estimate::Estimator;
+use flow::Flows;
+use indexmap::IndexSet;
+use pools::Mapping;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use site::Site;
+use source::{Listed, Source, SourceId};
+pub(crate) use spread::Spread;
+use unsettled::Kind;
+pub(crate) use unsettled::Tail;
+pub use unsettled::Unsettled;
+
+use crate::code::{Code, Op, Pc, Reg};
+use crate::formula::Formula;
+use crate::machine::{Base, Key};
+use crate::odds::OddsRequest;
+use crate::simulate::Assumptions;
+use crate::value::Value;
+
+/// Each endless tail is first cut below 10 to the minus this, which leaves room for a thousand to add up.
+const FIRST_TAIL_DIGITS: u32 = 15;
+
+struct Solver<'a> {
+    code: &'a Code,
+    base: Rc<Base<'a>>,
+    flows: Flows<'a>,
+    budget: Budget<'a>,
+    tail_digits: u32,
+    /// A loop that counts may stand for its mean alone.
+    wants_only_means: bool,
+    is_approximate: bool,
+    assumptions: Assumptions,
+    sources: Vec<Rc<Source>>,
+    formulas: FxHashMap<Formula, SourceId>,
+    /// By op: the formula last rolled there.
+    last_rolled: FxHashMap<Pc, (Arc<Formula>, SourceId)>,
+    certainties: FxHashMap<Value, SourceId>,
+    mappings: FxHashMap<(Kind, Mapping), Option<SourceId>>,
+    tasks: tasks::Tasks,
+    writes: IndexSet<Vec<(Key, Option<Value>)>, FxBuildHasher>,
+    sites: Vec<Rc<Site>>,
+    site_numbers: FxHashMap<(Pc, Reg), u32>,
+    /// By op: the heads of loops that have not been found unfit to solve a round at a time.
+    gathers: Vec<bool>,
+}
+
+impl<'a> Solver<'a> {
+    fn new(code: &'a Code, base: Rc<Base<'a>>, request: &OddsRequest<'a>, tail_digits: u32) -> Solver<'a> {
+        Solver {
+            code,
+            base,
+            flows: Flows::new(code),
+            budget: Budget::new(request, !code.fallbacks.is_empty()),
+            tail_digits,
+            wants_only_means: false,
+            is_approximate: false,
+            assumptions: Assumptions::default(),
+            sources: Vec::new(),
+            formulas: FxHashMap::default(),
+            last_rolled: FxHashMap::default(),
+            certainties: FxHashMap::default(),
+            mappings: FxHashMap::default(),
+            tasks: tasks::Tasks::default(),
+            writes: IndexSet::from_iter([Vec::new()]),
+            sites: Vec::new(),
+            site_numbers: FxHashMap::default(),
+            gathers: code.ops.iter().map(|op| matches!(op, Op::Next { .. })).collect(),
+        }
     }
-    pub fn arithmetic(c: Arithmetic, a: &Value, b: &Value) -> Option<Value> {
-        None
+
+    fn source(&self, id: SourceId) -> Rc<Source> {
+        self.sources[id.0 as usize].clone()
+    }
+
+    fn add(&mut self, source: Source) -> Result<SourceId, Stop> {
+        let words = source.size();
+        self.budget.bytes += 8 * words;
+        self.budget.spend(words as u64 / 8)?;
+        if self.budget.bytes > crate::limits::SOLVER_BYTES {
+            return Err(Stop::TOO_WIDE);
+        }
+        self.sources.push(Rc::new(source));
+        Ok(SourceId(self.sources.len() as u32 - 1))
+    }
+
+    fn certain(&mut self, value: Value) -> SourceId {
+        *self.certainties.entry(value).or_insert_with_key(|value| {
+            self.sources.push(Rc::new(Listed::certain(Ok(value.clone())).into()));
+            SourceId(self.sources.len() as u32 - 1)
+        })
+    }
+
+    #[inline]
+    fn site(&mut self, pc: Pc, to: Reg) -> (u32, Rc<Site>) {
+        let number = *self.site_numbers.entry((pc, to)).or_insert_with(|| {
+            self.sites.push(Rc::new(Site::new(self.code, &self.flows, pc, to)));
+            self.sites.len() as u32 - 1
+        });
+        (number, self.sites[number as usize].clone())
+    }
+
+    #[inline]
+    fn formula(&mut self, formula: &Arc<Formula>, pc: Pc) -> Result<SourceId, Stop> {
+        if let Some((_, source)) = self.last_rolled.get(&pc).filter(|(last, _)| Arc::ptr_eq(last, formula)) {
+            return Ok(*source);
+        }
+        let source = self.formula_anew(formula)?;
+        self.last_rolled.insert(pc, (formula.clone(), source));
+        Ok(source)
+    }
+
+    fn formula_anew(&mut self, formula: &Formula) -> Result<SourceId, Stop> {
+        if let Some(source) = self.formulas.get(formula) {
+            return Ok(*source);
+        }
+        let source: Source = match (Spread::of(formula, self.tail_digits), formula) {
+            (Ok(Some(spread)), _) => spread.into(),
+            (_, Formula::Number(number)) => Listed::certain(Ok(number.clone())).into(),
+            (_, Formula::Dice(_)) => return Err(Stop::TOO_WIDE),
+            (_, Formula::Combined(operator, sides)) => {
+                let mut side = |side: &Formula| crate::with_stack(|| self.formula_anew(side)).map(|id| self.source(id));
+                let (left, right) = (side(&sides.0)?, side(&sides.1)?);
+                // Powers of dice can be very long numbers.
+                let cost = if *operator == crate::value::Arithmetic::Power { 400 } else { 50 };
+                self.budget.spend(
+                    (left.ending_count() as u64).saturating_mul(right.ending_count() as u64).saturating_mul(cost),
+                )?;
+                left.listed().pairs(right.listed(), |a, b| operator.apply(a, b)).into()
+            }
+        };
+        let source = self.add(source)?;
+        self.formulas.insert(formula.clone(), source);
+        Ok(source)
     }
 }
-pub(crate) enum Unsolved { Fault(crate::Diagnostic), TooLarge(String) }
-pub(crate) fn solve(program: &crate::Program<'_>, request: &crate::OddsRequest<'_>) -> Result<crate::Odds, Unsolved> {
-    Err(Unsolved::TooLarge("the solver is not written yet".into()))
-}
-#[derive(Default)]
-pub(crate) struct Estimator<'a> { pub is_approximate: bool, later: std::marker::PhantomData<&'a ()> }
-impl<'a> Estimator<'a> {
-    pub fn estimate(&mut self, machine: &mut crate::machine::Machine<'a>) -> Result<(), crate::Fault> {
-        Err(crate::Fault::new("The solver is not written yet.").at(machine.span()))
-    }
-}
-pub(crate) struct Spread { pub dist: houserule_odds::Dist }
-impl Spread { pub fn of(formula: &crate::Formula, digits: u32) -> Result<Option<Spread>, ()> { Ok(None) } }

@@ -1,0 +1,126 @@
+//! Solving one task: how far to explore it, and when to cut it short or give up.
+
+use houserule_odds::Target;
+use rustc_hash::FxHashSet;
+
+use super::advance::Step;
+use super::counters::{Counting, Endless};
+use super::graph::{Graph, Reached, Task};
+use super::source::{Listed, SourceId};
+use super::unsettled::{Kind, Tail};
+use super::{Solver, Stop};
+use crate::machine::Key;
+
+/// A loop that is not known to be endless may only be long. The further it has gone, the less of it must be left for it to be cut.
+const DOUBTFUL_CUTS: [(usize, f64); 3] = [(131_072, 1e-13), (16_384, 1e-100), (2_048, 1e-290)];
+/// How often to look up from the work, in nodes and in steps.
+const CHECK_NODES: usize = 1_024;
+const CHECK_WORK: u64 = 500_000;
+
+impl<'a> Solver<'a> {
+    /// All the task's endings, and the parts of the world that it used.
+    pub(super) fn explore(&mut self, task: &Task) -> Result<(SourceId, FxHashSet<Key>), Stop> {
+        self.budget.spend(100)?;
+        let mut used = FxHashSet::default();
+        let mut endless = None;
+        let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop;
+        if let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty()) {
+            let mut graph = Graph { counting: Some(Counting::new(counters)), ..Graph::new(self, task) };
+            if let Reached::Target(Target::Node(first)) = graph.begin(self, task)? {
+                graph.start_at(first);
+                graph.explore(self, false)?;
+                endless = graph.endless()?;
+            }
+            used = graph.machine.sheets.used.unwrap_or_default().into_inner();
+        }
+        if let Some(Endless { mean: Some(mean), .. }) = endless.as_ref().filter(|_| self.wants_only_means) {
+            let whole = Kind::Tail(Tail { mean: Some(mean.clone()), ..Tail::default() });
+            return Ok((self.add(Listed::certain(Ok(whole.into())).into())?, used));
+        }
+        let mut graph = Graph::new(self, task);
+        let source = match graph.begin(self, task)? {
+            Reached::Source(source) => source,
+            Reached::Target(Target::Exit(exit)) => {
+                self.add(Listed::certain(graph.exits[exit as usize].clone()).into())?
+            }
+            Reached::Target(Target::Node(_)) => {
+                graph.explore(self, endless.is_some())?;
+                let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
+                let listed = graph.absorb(self, |listed| {
+                    endless.map_or(super::source::Ending::Cut, |endless| endless.tail(listed, low))
+                })?;
+                self.add(listed.into())?
+            }
+        };
+        used.extend(graph.machine.sheets.used.unwrap_or_default().into_inner());
+        Ok((source, used))
+    }
+}
+
+impl<'a> Graph<'a> {
+    fn begin(&mut self, solver: &mut Solver<'a>, task: &Task) -> Result<Reached, Stop> {
+        self.advance_from(solver, task.draw.map_or(Step::Run, |(source, to)| Step::Fork(source, to)))
+    }
+
+    /// A chain starts at node 0, but rewards are numbered after the node that they lead to.
+    fn start_at(&mut self, first: u32) {
+        let nodes = self.nodes.drain(..).rev().map(|node| match node {
+            super::graph::Node::Reward { counter, amount, next } => {
+                super::graph::Node::Reward { counter, amount, next: first - next }
+            }
+            fork => fork,
+        });
+        self.nodes = nodes.collect::<Vec<_>>().into_iter().collect();
+    }
+
+    fn explore(&mut self, solver: &mut Solver<'a>, is_endless: bool) -> Result<(), Stop> {
+        let tail = 0.1_f64.powi(solver.tail_digits as i32);
+        let mut next_cut = if is_endless { 32 } else { DOUBTFUL_CUTS[2].0 };
+        let (mut checked_nodes, mut checked_work, mut counted) = (0, solver.budget.work, 0);
+        while let explored = self.chain.node_count()
+            && explored < self.nodes.len()
+        {
+            let waiting = self.nodes.len() - explored;
+            if explored >= checked_nodes + CHECK_NODES
+                || solver.budget.work >= checked_work + CHECK_WORK
+                || self.nodes.len() > counted + 100 * CHECK_NODES
+            {
+                solver.budget.work += std::mem::take(&mut self.states.hashed);
+                solver.budget.states += self.nodes.len() - counted;
+                // The first few nodes pay for calls that the others will find remembered.
+                let recent = if checked_nodes < 16 {
+                    0
+                } else {
+                    (solver.budget.work - checked_work) / (explored - checked_nodes).max(1) as u64
+                };
+                solver.budget.check(recent.saturating_mul(waiting as u64) / 2, self.bytes())?;
+                (checked_nodes, checked_work, counted) = (explored, solver.budget.work, self.nodes.len());
+            }
+            if explored == next_cut {
+                next_cut += if is_endless { next_cut / 2 } else { next_cut };
+                // An endless exploration is long and thin.
+                let doubtful = DOUBTFUL_CUTS
+                    .iter()
+                    .find(|(nodes, _)| explored >= *nodes && self.may_be_endless && waiting * 8 < explored);
+                let limit = if is_endless { Some(tail) } else { doubtful.map(|(_, limit)| *limit) };
+                if limit.is_some_and(|limit| self.chain.little_escapes(explored, limit)) {
+                    self.cut_back(tail);
+                    break;
+                }
+            }
+            self.expand(solver)?;
+        }
+        solver.budget.states += self.nodes.len() - counted;
+        solver.budget.check(0, self.bytes())
+    }
+
+    /// Keeps no more nodes than it takes to leave less than `tail` unexplored.
+    fn cut_back(&mut self, tail: f64) {
+        let (mut too_few, mut enough) = (0, self.chain.node_count());
+        while enough - too_few > 1 + enough / 16 {
+            let middle = (too_few + enough) / 2;
+            if self.chain.little_escapes(middle, tail) { enough = middle } else { too_few = middle }
+        }
+        self.chain.truncate(enough);
+    }
+}

@@ -1,0 +1,259 @@
+//! What can be seen from a function's code alone: which registers matter where, and what its loops do.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+use crate::code::{Code, FunctionId, Op, Pc, Primitive, Reg};
+use crate::value::Arithmetic;
+
+/// Each function is analysed when it is first met.
+pub(super) struct Flows<'a> {
+    code: &'a Code,
+    functions: Vec<OnceCell<Flow>>,
+}
+
+pub(super) struct Flow {
+    start: Pc,
+    /// By op: the registers whose values may still be read, in order.
+    live: Vec<Vec<Reg>>,
+    /// From each loop's head to its jump back. Inner loops come first.
+    loops: Vec<Range<Pc>>,
+}
+
+/// A `for` that only adds to one variable, so its rounds are independent.
+pub(super) struct Gathering {
+    pub total: Reg,
+    /// The other registers that its body reads and does not set.
+    pub captured: Vec<Reg>,
+    pub reads_item: bool,
+}
+
+/// A variable that an open loop only adds to.
+pub(super) struct Counter {
+    pub register: Reg,
+    /// The ops from which the loop can go round again.
+    pub inside: FixedBitSet,
+}
+
+impl<'a> Flows<'a> {
+    pub fn new(code: &'a Code) -> Flows<'a> {
+        Flows { code, functions: std::iter::repeat_with(OnceCell::new).take(code.functions.len()).collect() }
+    }
+
+    #[inline]
+    fn of(&self, pc: Pc) -> &Flow {
+        let function = self.code.owner(pc);
+        self.functions[function as usize].get_or_init(|| Flow::of(self.code, function))
+    }
+
+    #[inline]
+    pub fn live(&self, pc: Pc) -> &[Reg] {
+        let flow = self.of(pc);
+        &flow.live[(pc - flow.start) as usize]
+    }
+
+    pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
+        self.live(pc).binary_search(&register).is_ok()
+    }
+
+    fn op(&self, pc: Pc) -> &'a Op {
+        &self.code.ops[pc as usize]
+    }
+
+    /// Whether this op is the last to read the register's value, and reads it once.
+    pub fn consumes(&self, pc: Pc, register: Reg) -> bool {
+        let op = self.op(pc);
+        op.inputs(self.code).iter().filter(|input| **input == register).count() == 1
+            && (op.outputs().contains(&register) || op.successors(pc).all(|next| !self.is_live(next, register)))
+    }
+
+    /// The outermost loop around an op.
+    pub fn loop_around(&self, pc: Pc) -> Option<Range<Pc>> {
+        self.of(pc).loops.iter().rev().find(|ops| ops.contains(&pc)).cloned()
+    }
+
+    pub fn rolls(&self, pc: Pc) -> bool {
+        match self.op(pc) {
+            Op::Roll { is_lenient, .. } => !is_lenient,
+            Op::Call { function, .. } => self.code.function(*function).is_random,
+            _ => false,
+        }
+    }
+
+    /// Whether `ops` do nothing with the register but add to it.
+    fn only_adds(&self, register: Reg, mut ops: impl Iterator<Item = Pc>) -> bool {
+        ops.all(|pc| match *self.op(pc) {
+            Op::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, to, left, right } if to == register => {
+                left == to.into() && right != left
+            }
+            Op::Push { list, item } if list == register => item != list.into(),
+            ref op => !op.inputs(self.code).contains(&register) && !op.outputs().contains(&register),
+        })
+    }
+
+    /// The ops of a stretch that an unwatched run can reach from its start.
+    fn reached(&self, ops: Range<Pc>) -> impl Iterator<Item = Pc> + Clone + '_ {
+        let next = move |pc: &Pc| match self.op(*pc) {
+            Op::Unwatched { target } => Some(*target),
+            _ => Some(pc + 1),
+        };
+        std::iter::successors(Some(ops.start), next).take_while(move |pc| *pc < ops.end)
+    }
+
+    /// Whether the op adds to a running total in a loop that has no other dice, so that the loop never needs to fork.
+    pub fn adds_up(&self, pc: Pc) -> bool {
+        let (Op::Arithmetic { to, .. }, Some(ops)) = (self.op(pc), self.loop_around(pc)) else { return false };
+        let rolls = self.reached(ops.clone()).filter(|pc| self.rolls(*pc));
+        let feeds_total = |roll: Pc| matches!(self.op(roll + 1), Op::Arithmetic { to: total, .. } if total == to);
+        self.only_adds(*to, self.reached(ops)) && rolls.into_iter().all(feeds_total)
+    }
+
+    /// Whether the next op to read the register puts it in a list.
+    pub fn feeds_list(&self, pc: Pc, register: Reg) -> bool {
+        let ahead = self.code.ops[pc as usize..].iter().take_while(|op| !matches!(op, Op::Return { .. })).take(200);
+        let reader = ahead.into_iter().find(|op| op.inputs(self.code).contains(&register));
+        matches!(reader, Some(Op::Apply { primitive: Primitive::List, arguments, .. }) if arguments.count > 2)
+    }
+
+    /// `head` is an [`Op::Next`].
+    pub fn gathering(&self, head: Pc) -> Option<Gathering> {
+        let Op::Next { item, cursor, target: exit, .. } = *self.op(head) else { return None };
+        let body = self.reached(head + 1..exit - 1);
+        let stays_inside = |pc: Pc| {
+            !matches!(self.op(pc), Op::Return { .. })
+                && self.op(pc).successors(pc).all(|next| next > head && next < exit)
+        };
+        if !body.clone().all(|pc| stays_inside(pc) && !self.code.acts(self.op(pc))) {
+            return None;
+        }
+        let mut carried =
+            body.clone().flat_map(|pc| self.op(pc).outputs()).filter(|register| self.is_live(head, *register));
+        let total = carried.next()?;
+        if carried.any(|other| other != total) || !self.only_adds(total, body.clone()) {
+            return None;
+        }
+        let is_read = |register: &Reg| body.clone().any(|pc| self.op(pc).inputs(self.code).contains(register));
+        let captured = self
+            .live(head + 1)
+            .iter()
+            .copied()
+            .filter(|register| ![total, item, cursor].contains(register))
+            .filter(is_read);
+        Some(Gathering { total, captured: captured.collect(), reads_item: self.is_live(head + 1, item) })
+    }
+
+    /// The counters of the outermost loops that a run from `start` can enter only once.
+    pub fn counters(&self, start: Pc) -> Vec<Counter> {
+        let (flow, function) = (self.of(start), self.code.function(self.code.owner(start)));
+        let mut counters = Vec::new();
+        let is_outermost = |ops: &&Range<Pc>| {
+            ops.start >= start
+                && flow.loops.iter().all(|other| {
+                    other == *ops || other.start < start || !other.contains(&ops.start) || other.end < ops.end
+                })
+        };
+        for ops in flow.loops.iter().filter(is_outermost).filter(|_| !function.is_recursive) {
+            let mut inside = FixedBitSet::with_capacity(ops.end as usize);
+            inside.insert(ops.end as usize - 1);
+            while let before = inside.count_ones(..)
+                && before != {
+                    for pc in ops.clone().rev() {
+                        if self.op(pc).successors(pc).any(|next| inside.contains(next as usize)) {
+                            inside.insert(pc as usize);
+                        }
+                    }
+                    inside.count_ones(..)
+                }
+            {}
+            let looping = || self.reached(ops.clone()).filter(|pc| inside.contains(*pc as usize));
+            let is_added_to =
+                |register: Reg| looping().any(|pc| matches!(self.op(pc), Op::Arithmetic { to, .. } if *to == register));
+            let registers = self
+                .live(ops.start)
+                .iter()
+                .copied()
+                .filter(|register| is_added_to(*register) && self.only_adds(*register, looping()));
+            counters.extend(registers.map(|register| Counter { register, inside: inside.clone() }));
+        }
+        counters
+    }
+
+    /// Whether nothing from here on can tell in what order the list in this register is.
+    pub fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut pending = vec![(pc, register)];
+        while let Some((pc, register)) = pending.pop() {
+            if !self.is_live(pc, register) || !seen.insert((pc, register)) {
+                continue;
+            }
+            let op = self.op(pc);
+            if !op.outputs().contains(&register) {
+                pending.extend(op.successors(pc).map(|next| (next, register)));
+            }
+            match *op {
+                _ if !op.inputs(self.code).contains(&register) => {}
+                Op::Move { to, .. } | Op::Apply { primitive: Primitive::Items, to, .. } => pending.push((pc + 1, to)),
+                Op::Apply { primitive: Primitive::In, arguments, .. }
+                    if self.code.operands(arguments)[0] != register.into() => {}
+                Op::Apply { primitive, .. } if primitive.ignores_order() => {}
+                Op::Check { .. } => {}
+                Op::Call { function, arguments, .. } => {
+                    let places =
+                        (0..).zip(self.code.operands(arguments)).filter(|(_, operand)| **operand == register.into());
+                    pending.extend(places.map(|(place, _)| (self.code.function(function).ops.start, place)));
+                }
+                Op::Next { target, .. } if let Some(gathering) = self.gathering(pc) => {
+                    if !self.counts(pc + 1..target, gathering.total) {
+                        pending.push((target, gathering.total));
+                    }
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// Whether these ops add a constant number to the register, which shows that it is no list.
+    fn counts(&self, ops: Range<Pc>, register: Reg) -> bool {
+        self.reached(ops).any(|pc| match self.op(pc) {
+            Op::Arithmetic { to, right, .. } => {
+                *to == register && right.constant().is_some_and(|index| self.code.constants[index].is_number())
+            }
+            _ => false,
+        })
+    }
+}
+
+impl Flow {
+    fn of(code: &Code, function: FunctionId) -> Flow {
+        let (ops, registers) = (code.function(function).ops.clone(), code.function(function).registers as usize);
+        let effects: Vec<_> =
+            ops.clone().map(|pc| &code.ops[pc as usize]).map(|op| (op, op.inputs(code), op.outputs())).collect();
+        let loops: Vec<Range<Pc>> = (ops.clone().zip(&effects))
+            .filter_map(|(pc, (op, ..))| match op {
+                Op::Jump { target } if *target <= pc => Some(*target..pc + 1),
+                _ => None,
+            })
+            .collect();
+        let mut live: Vec<Vec<Reg>> = vec![Vec::new(); ops.len()];
+        let mut after = FixedBitSet::with_capacity(registers);
+        let mut is_changing = true;
+        while std::mem::take(&mut is_changing) {
+            for (index, (op, inputs, outputs)) in effects.iter().enumerate().rev() {
+                after.clear();
+                for next in op.successors(ops.start + index as Pc).filter(|next| ops.contains(next)) {
+                    live[(next - ops.start) as usize].iter().for_each(|register| after.insert(*register as usize));
+                }
+                outputs.iter().for_each(|register| after.remove(*register as usize));
+                inputs.iter().for_each(|register| after.insert(*register as usize));
+                if after.count_ones(..) != live[index].len() {
+                    live[index] = after.ones().map(|register| register as Reg).collect();
+                    is_changing = !loops.is_empty();
+                }
+            }
+        }
+        Flow { start: ops.start, live, loops }
+    }
+}

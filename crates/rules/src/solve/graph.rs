@@ -1,0 +1,285 @@
+//! Exploring one task into a chain, with a node for each different state in which a run forks.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use dashu_int::UBig;
+use houserule_odds::{Chain, SplitId, Target};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::counters::Counting;
+use super::site::Site;
+use super::source::{Ending, Listed, SourceId};
+use super::states::{States, open_frame};
+use super::tuples::Tuple;
+use super::unsettled::is_lazy;
+use super::{Solver, Stop};
+use crate::code::{Pc, Reg};
+use crate::fault::Fault;
+use crate::machine::{Machine, Overlay, Sheets};
+use crate::value::Value;
+
+/// A stretch of code to find all the endings of.
+#[derive(Clone)]
+pub(super) struct Task {
+    pub pc: Pc,
+    pub registers: Vec<(Reg, Value)>,
+    pub world: Overlay,
+    pub purpose: Purpose,
+    /// A register to be drawn from a source first.
+    pub draw: Option<(SourceId, Reg)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The whole goal, whose results are shown to someone.
+    Goal,
+    /// The argument of `chance_of` or `mean_of`.
+    Estimate,
+    Call,
+    /// One round of a loop, which ends at `until` with its result in `total`.
+    Round {
+        until: Pc,
+        total: Reg,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Node {
+    Fork {
+        site: u32,
+        source: SourceId,
+        core: Tuple,
+        rest: Tuple,
+    },
+    /// On the way to `next`, a counter gains the amount with this number.
+    Reward {
+        counter: u32,
+        amount: u32,
+        next: u32,
+    },
+}
+
+/// Where one branch of a fork stops, whatever the rest of the state is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Landing {
+    State(Tuple),
+    Exit(u32),
+}
+
+/// Where a run got to.
+pub(super) enum Reached {
+    Target(Target),
+    /// With no fork so far, it returned a draw from this source.
+    Source(SourceId),
+}
+
+pub(super) struct Graph<'a> {
+    pub machine: Machine<'a>,
+    pub purpose: Purpose,
+    /// The world that the task started in.
+    pub before: Overlay,
+    /// Whether a register may hold a lazy value.
+    pub has_lazy: bool,
+    /// Some fork is in an open loop or a recursion.
+    pub may_be_endless: bool,
+    pub counting: Option<Counting>,
+    pub nodes: IndexSet<Node, FxBuildHasher>,
+    pub exits: IndexSet<Ending, FxBuildHasher>,
+    pub chain: Chain,
+    pub states: States,
+    branches: FxHashMap<(u32, SourceId, Tuple), (SplitId, Range<usize>)>,
+    landings: Vec<Landing>,
+    splits: FxHashMap<SourceId, SplitId>,
+    targets: FxHashMap<(Tuple, Tuple), Target>,
+    edges: Vec<Target>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(solver: &Solver<'a>, task: &Task) -> Graph<'a> {
+        let used = (!solver.code.fallbacks.is_empty()).then(RefCell::default);
+        let sheets = Sheets { overlay: task.world.clone(), used, ..Sheets::new(solver.code, solver.base.clone()) };
+        let mut machine = Machine::new(sheets, solver.budget.for_player);
+        open_frame(&mut machine, 0, task.pc);
+        task.registers.iter().for_each(|(register, value)| machine.set(*register, value.clone()));
+        Graph {
+            machine,
+            purpose: task.purpose,
+            before: task.world.clone(),
+            has_lazy: task.registers.iter().any(|(_, value)| is_lazy(value)),
+            may_be_endless: false,
+            counting: None,
+            nodes: IndexSet::default(),
+            exits: IndexSet::default(),
+            chain: Chain::default(),
+            states: States::default(),
+            branches: FxHashMap::default(),
+            landings: Vec::new(),
+            splits: FxHashMap::default(),
+            targets: FxHashMap::default(),
+            edges: Vec::new(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.states.bytes()
+            + self.nodes.len() * 48
+            + self.targets.len() * 24
+            + self.chain.edge_count() * 4
+            + self.exits.len() * 96
+    }
+
+    pub fn exit(&mut self, ending: impl Into<Ending>) -> Target {
+        Target::Exit(self.exits.insert_full(ending.into()).0 as u32)
+    }
+
+    /// The node for forking on `source` into the register `to`, from the machine's state.
+    pub fn fork(&mut self, solver: &mut Solver<'a>, source: SourceId, to: Reg) -> Target {
+        let rewards = self.counting.as_mut().map(|counting| counting.take_rewards(&mut self.machine, &solver.flows));
+        let (number, site) = solver.site(self.machine.pc, to);
+        if !self.may_be_endless {
+            let code = solver.code;
+            let frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);
+            self.may_be_endless = frames
+                .map(|pc| code.function(code.owner(pc)))
+                .any(|function| function.has_open_loop || function.is_recursive);
+        }
+        let core = self.states.save_core(&self.machine, &site);
+        let rest = self.states.save_rest(&self.machine, &solver.flows, &site, number);
+        let mut node = self.nodes.insert_full(Node::Fork { site: number, source, core, rest }).0 as u32;
+        for (counter, amount) in rewards.into_iter().flatten() {
+            node = self.nodes.insert_full(Node::Reward { counter, amount, next: node }).0 as u32;
+        }
+        Target::Node(node)
+    }
+
+    /// Adds the next node that has been found to the chain.
+    pub fn expand(&mut self, solver: &mut Solver<'a>) -> Result<(), Stop> {
+        let (number, source, core, rest) = match self.nodes[self.chain.node_count()] {
+            Node::Fork { site, source, core, rest } => (site, source, core, rest),
+            Node::Reward { next, .. } => {
+                let certain = self.chain.add_split(&[UBig::ONE], &UBig::ONE);
+                self.chain.push_node(certain, &[Target::Node(next)]);
+                return Ok(());
+            }
+        };
+        let site = solver.sites[number as usize].clone();
+        let (split, landings) = match self.branches.get(&(number, source, core)) {
+            Some(known) => known.clone(),
+            None => {
+                let branches = self.branch(solver, &site, source, core)?;
+                self.branches.insert((number, source, core), branches.clone());
+                branches
+            }
+        };
+        solver.budget.work += landings.len() as u64;
+        self.edges.clear();
+        for place in landings {
+            let target = match self.landings[place] {
+                Landing::Exit(exit) => Target::Exit(exit),
+                Landing::State(landing) if let Some(known) = self.targets.get(&(landing, rest)) => *known,
+                Landing::State(landing) => {
+                    let target = self.follow(solver, &site, landing, rest)?;
+                    self.targets.insert((landing, rest), target);
+                    target
+                }
+            };
+            self.edges.push(target);
+        }
+        self.chain.push_node(split, &self.edges);
+        Ok(())
+    }
+
+    /// Runs the site's stretch for each ending of the source, and merges those that land alike.
+    fn branch(
+        &mut self,
+        solver: &mut Solver<'a>,
+        site: &Rc<Site>,
+        id: SourceId,
+        core: Tuple,
+    ) -> Result<(SplitId, Range<usize>), Stop> {
+        let source = solver.source(id);
+        let Listed { endings, denominator } = source.listed();
+        solver.budget.spend(8 * endings.len() as u64)?;
+        let mut landed: IndexSet<Landing, FxBuildHasher> =
+            IndexSet::with_capacity_and_hasher(endings.len(), FxBuildHasher);
+        let mut places = Vec::with_capacity(endings.len());
+        for (ending, _) in endings {
+            let stop = match ending {
+                Ending::Value(value, writes) => {
+                    self.has_lazy = self.states.restore_core(&mut self.machine, site, core) | is_lazy(value);
+                    self.machine.set(site.to, value.clone());
+                    self.machine.steps = 0;
+                    self.run_stretch(solver, site)
+                        .map(|()| self.states.save_landing(&self.machine, &solver.flows, site, *writes))
+                        .map_err(|fault| Err(fault).into())
+                }
+                Ending::Fault(fault) => {
+                    Err(Ending::Fault(fault.clone().at(solver.code.span(site.pc.saturating_sub(1)))))
+                }
+                Ending::Cut => Err(Ending::Cut),
+            };
+            let landing =
+                stop.map_or_else(|ending| Landing::Exit(self.exits.insert_full(ending).0 as u32), Landing::State);
+            places.push(landed.insert_full(landing).0);
+        }
+        let is_unmerged = landed.len() == endings.len();
+        let split = match self.splits.get(&id).filter(|_| is_unmerged) {
+            Some(split) => *split,
+            None => {
+                let mut weights = vec![UBig::ZERO; landed.len()];
+                places.into_iter().zip(endings).for_each(|(place, (_, weight))| weights[place] += weight);
+                let split = self.chain.add_split(&weights, denominator);
+                self.splits.extend(is_unmerged.then_some((id, split)));
+                split
+            }
+        };
+        let first = self.landings.len();
+        self.landings.extend(landed);
+        Ok((split, first..self.landings.len()))
+    }
+
+    /// Runs on from a landing to the next fork, or to the end.
+    fn follow(&mut self, solver: &mut Solver<'a>, site: &Site, landing: Tuple, rest: Tuple) -> Result<Target, Stop> {
+        let lazy_passengers = self.states.restore_rest(&mut self.machine, &solver.flows, site, rest);
+        let (writes, lazy_core) = self.states.restore_landing(&mut self.machine, &solver.flows, site, landing);
+        self.has_lazy = lazy_passengers || lazy_core;
+        self.write(solver, writes);
+        self.machine.steps = 0;
+        match self.advance(solver)? {
+            Reached::Target(target) => Ok(target),
+            Reached::Source(_) => Ok(self.exit(Ending::Cut)),
+        }
+    }
+
+    /// Pushes all the mass through the chain. `unexplored` stands for what gets past the nodes that are in it.
+    pub fn absorb(&self, solver: &Solver<'a>, unexplored: impl FnOnce(&Listed) -> Ending) -> Result<Listed, Stop> {
+        let absorbed = self.chain.absorb(&[(0, UBig::ONE)])?;
+        let trapped =
+            absorbed.trapped.into_iter().map(|(node, weight)| (Ending::Fault(self.no_way_out(solver, node)), weight));
+        let endings = self.exits.iter().cloned().zip(absorbed.exits).chain(trapped);
+        let mut listed = Listed::gathered(endings, absorbed.denominator);
+        if !absorbed.unexplored.is_zero() {
+            listed.endings.push((Ending::Cut, absorbed.unexplored));
+            let (ending, last) = (unexplored(&listed), listed.endings.len() - 1);
+            listed.endings[last].0 = ending;
+            listed = Listed::gathered(listed.endings, listed.denominator);
+        }
+        Ok(listed)
+    }
+
+    fn no_way_out(&self, solver: &Solver<'a>, node: u32) -> Fault {
+        match self.nodes[node as usize] {
+            Node::Reward { next, .. } => self.no_way_out(solver, next),
+            Node::Fork { site, .. } => {
+                let pc = solver.sites[site as usize].pc;
+                let place = solver.flows.loop_around(pc).map_or(pc.saturating_sub(1), |ops| ops.end - 1);
+                Fault::new("This goes round for ever: no roll leads out of it.")
+                    .hint("Check the condition that should end it.")
+                    .at(solver.code.span(place))
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A place where runs fork, and the stretch after it that reads only a few registers.
+//!
+//! That stretch is run once for each value of those *core* registers, whatever the rest of the state holds. It is also where
+//! twenty faces of a die become a hit and a miss.
+
+use fixedbitset::FixedBitSet;
+
+use super::flow::Flows;
+use crate::code::{Code, Op, Pc, Reg};
+
+pub(super) struct Site {
+    /// Where the run goes on, once the outcome is in `to`.
+    pub pc: Pc,
+    pub to: Reg,
+    /// The other live registers that the stretch may touch, and those that it does not.
+    pub core: Vec<Reg>,
+    pub passengers: Vec<Reg>,
+    pub touched: FixedBitSet,
+    first: Pc,
+    /// Counted from the function's first op.
+    stretch: FixedBitSet,
+}
+
+impl Site {
+    pub fn new(code: &Code, flows: &Flows<'_>, pc: Pc, to: Reg) -> Site {
+        let function = code.function(code.owner(pc));
+        let first = function.ops.start;
+        let mut touched = FixedBitSet::with_capacity(function.registers as usize);
+        let mut stretch = FixedBitSet::with_capacity(function.ops.len());
+        touched.insert(to as usize);
+        let mut pending = vec![pc];
+        while let Some(pc) = pending.pop() {
+            let op = &code.ops[pc as usize];
+            let inputs = op.inputs(code);
+            let follows = inputs.is_empty() || inputs.iter().any(|input| touched.contains(*input as usize));
+            if is_local(op, pc) && follows && !stretch.put((pc - first) as usize) {
+                inputs.iter().chain(&op.outputs()).for_each(|register| touched.insert(*register as usize));
+                pending.extend(op.successors(pc));
+            }
+        }
+        let others = flows.live(pc).iter().filter(|register| **register != to);
+        let (core, passengers) = others.partition(|register| touched.contains(**register as usize));
+        Site { pc, to, core, passengers, touched, first, stretch }
+    }
+
+    #[inline]
+    pub fn covers(&self, pc: Pc) -> bool {
+        self.stretch.contains((pc - self.first) as usize)
+    }
+}
+
+/// Whether the op needs nothing but its registers, and goes forwards.
+fn is_local(op: &Op, pc: Pc) -> bool {
+    match op {
+        Op::Apply { primitive, .. } => primitive.is_pure(),
+        Op::Jump { target } => *target > pc,
+        Op::Move { .. }
+        | Op::Arithmetic { .. }
+        | Op::Push { .. }
+        | Op::Branch { .. }
+        | Op::BranchOn { .. }
+        | Op::Unwatched { .. } => true,
+        _ => false,
+    }
+}
