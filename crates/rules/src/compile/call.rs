@@ -248,13 +248,12 @@ impl<'a> Compiler<'a> {
                 (def, routine)
             }
             Meaning::Def(_) => {
-                return drop(
-                    self.fault(Diagnostic::error(name.span, "Only an action, by its own name, can be scheduled.")),
+                return self.report(Diagnostic::error(name.span, "Only an action, by its own name, can be scheduled."),
                 );
             }
             other => {
                 let fault = self.missing(&name.text, name.span, other);
-                return drop(self.fault(fault));
+                return self.report(fault);
             }
         };
         let given = routine.parameters.iter().zip(self.arguments(routine, call, span));

@@ -260,7 +260,7 @@ impl Compiler<'_> {
         let written = self.constant(Value::Text(as_written(&ask.prompt)));
         let prompt = self.register();
         self.copy(written.operand, prompt, span);
-        self.for_watchers(&ask.prompt, |compiler| drop(compiler.value_into(&ask.prompt, prompt)));
+        self.for_watchers(&ask.prompt, |compiler| _ = compiler.value_into(&ask.prompt, prompt));
         let whom = match &ask.to {
             Addressee::PlayerOf(sheet) => self.value(sheet, None).operand,
             _ => Operand::NONE,

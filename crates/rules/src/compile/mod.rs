@@ -277,9 +277,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    fn report(&mut self, fault: Diagnostic) {
+        self.faults.push((self.scope.function, fault));
+    }
+
     /// Reports a fault, and gives a value that lets the rest be checked.
     fn fault(&mut self, fault: Diagnostic) -> Known {
-        self.faults.push((self.scope.function, fault));
+        self.report(fault);
         Known::new(self.register(), Type::Any)
     }
 }

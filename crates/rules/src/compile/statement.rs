@@ -111,7 +111,7 @@ impl Compiler<'_> {
             }
             StatementKind::Return(value) => match (self.scope.sealed_by, value) {
                 (Some(inside), _) => {
-                    drop(self.fault(Diagnostic::error(span, format!("A rule cannot `return` from inside {inside}."))))
+                    self.report(Diagnostic::error(span, format!("A rule cannot `return` from inside {inside}.")))
                 }
                 (None, Some(value)) => self.deliver(value, Sink::Return),
                 (None, None) => self.send(Known::NONE, Sink::Return, span),

@@ -56,7 +56,6 @@ pub(crate) enum Sight<'a> {
     /// The arguments are in the new frame. `from` is the op that made the call.
     Call {
         function: FunctionId,
-        arguments: usize,
         from: Pc,
         is_tail: bool,
     },
@@ -340,7 +339,7 @@ impl<'a> Machine<'a> {
         let callee = self.code.function(function);
         self.stack.resize_with(self.base + callee.registers as usize, || Value::Int(0));
         if D::IS_WATCHED {
-            driver.observe(Sight::Call { function, arguments, from: self.pc, is_tail }, self);
+            driver.observe(Sight::Call { function, from: self.pc, is_tail }, self);
         }
         self.pc = callee.ops.start;
         Ok(())

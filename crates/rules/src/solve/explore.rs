@@ -25,7 +25,8 @@ impl<'a> Solver<'a> {
         let mut endless = None;
         let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop;
         if let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty()) {
-            let mut graph = Graph { counting: Some(Counting::new(counters)), ..Graph::new(self, task) };
+            let mut graph = Graph::new(self, task);
+            graph.counting = Some(Counting::new(counters));
             if let Reached::Target(Target::Node(first)) = graph.begin(self, task)? {
                 graph.start_at(first);
                 graph.explore(self, false)?;
