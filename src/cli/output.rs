@@ -1,11 +1,11 @@
 //! Standard output and error: buffered, styled only at a terminal, and never a panic on a closed pipe.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+pub use houserule::rules::names::harmless;
 use houserule::rules::{Diagnostic, Rulebook};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
@@ -20,12 +20,6 @@ pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 pub struct Output {
     writer: BufWriter<Stdout>,
     is_styled: bool,
-}
-
-/// Text from a book must not be able to steer the terminal.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-    if text.contains(is_control) { text.replace(is_control, "\u{fffd}").into() } else { text.into() }
 }
 
 /// A line for the person rather than for a script: it goes to standard error.

@@ -93,9 +93,19 @@ fn the_prompt_reads_lines_keeps_sheets_and_goes_on_after_a_fault() {
 #[test]
 fn a_book_cannot_steer_the_terminal() {
     let desk = Desk::new().file("a.md", "# Omen\n| d1 | Omen |\n|-|-|\n| 1 | a\u{1b}[2Jb |");
-    for line in ["roll -b a.md omen", "odds -b a.md omen", "roll -b a.md 'roll(omen).omen + 1'"] {
-        let ran = desk.run(line);
-        ran.require(!ran.stdout.contains('\u{1b}') && !ran.stderr.contains('\u{1b}'), "no escape");
+    for typed in ["omen", "roll(omen).omen + 1", "roll(omen).omen == \"b\""] {
+        for command in ["roll", "odds"] {
+            // Without colour, escapes are stripped whatever the program does.
+            let mut coloured = desk.command();
+            let ran = coloured
+                .env_remove("NO_COLOR")
+                .env("CLICOLOR_FORCE", "1")
+                .args([command, "-b", "a.md", typed])
+                .output()
+                .unwrap();
+            let printed = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+            assert!(printed.contains("[2Jb") && !printed.contains("\u{1b}[2J"), "{printed:?}");
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
 
+use crate::names::harmless;
 use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,7 +60,7 @@ impl Diagnostic {
             let marked = AnnotationKind::Primary.span(start..end);
             group = group.element(Snippet::source(text).path(file.map(|file| file.path.as_str())).annotation(marked));
         }
-        let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(hint)));
+        let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(harmless(hint))));
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group])
     }

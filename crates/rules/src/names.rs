@@ -60,3 +60,9 @@ pub fn with_commas(number: impl std::fmt::Display) -> String {
     }
     text
 }
+
+/// Text from a book must not be able to steer the terminal.
+pub fn harmless(text: &str) -> std::borrow::Cow<'_, str> {
+    let is_control = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    if text.contains(is_control) { text.replace(is_control, "\u{fffd}").into() } else { text.into() }
+}

@@ -147,8 +147,10 @@ impl Rulebook {
             self.defs[id.0 as usize].name = name;
         }
         for (plain, names) in repeated {
-            // A repeated heading defines nothing by its short name, so it must not hide what does.
-            if self.scope.find(&plain, book).is_none_or(|(home, _)| home.0 == 0 || self.book(book).is_plain_notes) {
+            // A repeated heading defines nothing by its short name, so it leaves that name to a rule beneath.
+            let is_a_rule = matches!(self.scope.find(&plain, book), Some((_, Binding::Chain(chain)))
+                if !matches!(self.def(self.scope.chains[*chain][0]).body, DefBody::Table(_)));
+            if !is_a_rule {
                 self.scope.bind(plain, book, Binding::Repeated(names));
             }
         }

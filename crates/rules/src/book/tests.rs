@@ -1,3 +1,6 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
 use crate::syntax;
 
@@ -293,4 +296,50 @@ fn links_lead_to_headings_notes_and_blocks() {
         assert_eq!(follow(target), Some(table), "{target}");
     }
     assert_eq!(["Door", "Sea#Sign", "https://example.org/Sea#Mood", "#"].map(follow), [None; 4]);
+}
+
+#[test]
+fn a_repeated_heading_hides_a_table_beneath_but_no_rule() {
+    let book = clean(&[
+        ("a", "rule fish() { 1 }\n# Loot\nTABLE"),
+        ("b", "extends a\n# Loot\nTABLE\n# Loot\nTABLE\n# Fish\nTABLE\n# Fish\nTABLE"),
+    ]);
+    assert!(matches!(book.resolve("loot", book.top()), Meaning::Ambiguous(_)));
+    assert_eq!(def(&book, "fish").body.noun(), "rule");
+}
+
+/// Sound in any order.
+const SECTIONS: [&str; 16] = [
+    "let limit = 3\noption hard = on",
+    "rule toll(n = limit) { if hard { n * 2 } else { n } }",
+    "replace rule toll(n = 1) { base.toll(n) + roll(omen).result }",
+    "replace rule toll(n = 2) { if on(s0) and limit > n { limit } else { n } }",
+    "replace let limit = base.limit + 1",
+    "## Omen\n| d1 | Result |\n|-|-|\n| 1 | {toll()} |",
+    "## Amend: Omen\n| d1 | Extra |\n|-|-|\n| 1 | {limit} |",
+    "sheet hero { hp: number = limit rolls toll(hp); guard = hp + 1 }",
+    "sheet elf extends hero { replace guard = base.guard + toil; pal: hero = none }",
+    "amend sheet hero { toil: number from [limit] = 0; replace hp = 2 }",
+    "amend sheet elf { replace toil rolls rest(self); song = self.pal.guard }",
+    "action rest(who: hero) { who.toil = 0; after limit do rest(who) }",
+    "action muster() { [hero(toil = 1), elf()] }",
+    "rule spent() { [who.toil for who in all(hero) if who is elf] }",
+    "amend sheet world { hour: number = limit }\nsheet world { }",
+    "rule late() { not on(s14) or world.hour > 2 }\nexpect late()",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_switched_off_the_rest_compiles(
+        order in Just(Vec::from_iter(0..SECTIONS.len())).prop_shuffle(),
+        off in prop::collection::vec(0..SECTIONS.len(), 0..4),
+    ) {
+        let mut text: String = off.iter().map(|index| format!("set s{index} = off\n")).collect();
+        text.extend(order.iter().map(|index| format!("# S{index}\n{}\n", SECTIONS[*index])));
+        let book = load(&[("a", &text)]);
+        let faults: Vec<_> = book.faults_without_running().iter().map(|fault| fault.render(&book.sources, "", false)).collect();
+        prop_assert!(faults.is_empty(), "{}", faults.join("\n"));
+    }
 }

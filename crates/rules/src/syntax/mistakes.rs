@@ -1,6 +1,7 @@
 //! What to say when the text is not what the grammar wants.
 
-use super::cursor::{Parser, Surroundings, leading_word};
+use super::ast::{Expr, ExprKind};
+use super::cursor::{Parser, Surroundings, is_word_letter, leading_word};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -55,9 +56,20 @@ impl Parser<'_> {
             b')' | b']' | b'}' => "Nothing opens this bracket.".into(),
             b',' => "For several values, write a list: `[d6, d8]`.".into(),
             b'[' => "A label or a key touches what it follows: `2d6[fire]`, `weapons[\"axe\"]`.".into(),
+            _ if self.would_be_dice_without_space() => {
+                "White space ends dice, so write them as one word: `4d6kh3`.".into()
+            }
             _ => "Is an operator missing? A note on dice goes in brackets: `2d6[fire]`.".into(),
         });
         Diagnostic::error(span, format!("{found} does not fit here.")).hint(hint).into()
+    }
+
+    /// As in `2 d6` and `4d6 kh3`.
+    fn would_be_dice_without_space(&self) -> bool {
+        let before = self.text[..self.end].rsplit(|letter| !is_word_letter(letter)).next().unwrap_or_default();
+        let joined = format!("{before}{}", leading_word(self.rest()));
+        let read = Parser::new(&joined, Span::NOWHERE, &mut Vec::new()).operand();
+        matches!(read, Ok(Expr { kind: ExprKind::Dice(_), .. }))
     }
 
     #[cold]

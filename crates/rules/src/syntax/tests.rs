@@ -133,6 +133,8 @@ fn mistakes_say_what_to_write() {
         ("{a: 1, a: 2}", "twice"),
         ("ask \"Why?\"", "`default`"),
         ("rule f() { 1 }", "belongs in a rulebook"),
+        ("2 d6", "as one word"),
+        ("4d6 kh3", "as one word"),
         ("2.5d6", "whole numbers"),
         ("d6!>limit", "needs a face"),
         (" ", "nothing to roll"),
