@@ -13,7 +13,9 @@ PROSE = "The road bends past a **ruined** mill, where [[Note 0]] tells of 2d6 ba
 
 def note(number: int, count: int) -> str:
     """Front matter, prose, a d20 table that links to another note, a folded table and a numbered list."""
-    meetings = "".join(f"| {roll} | `dice: 1d6` wolves, [[Note {(number + 1) % count}#Mood]] |\n" for roll in range(1, 21))
+    meetings = "".join(
+        f"| {roll} | `dice: 1d6` wolves, [[Note {(number + 1) % count}#Mood]] |\n" for roll in range(1, 21)
+    )
     finds = "".join(f"| **{roll}** | a comb | **{roll + 5}** | a ring |\n" for roll in range(1, 6))
     moods = "".join(f"{roll}. wary of strangers\n" for roll in range(1, 7))
     return (

@@ -46,7 +46,7 @@ pub fn to_markdown(mut records: Vec<Record>) -> String {
         line = line.max(record.line) + 1;
         if index < start {
             markdown.push_str(&format!(
-                "*{}*\n",
+                "**{}**\n",
                 escape(&record.filled().cloned().collect::<Vec<_>>().join(" ").replace('|', " "))
             ));
             continue;
