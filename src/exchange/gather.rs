@@ -83,11 +83,7 @@ impl Gatherer<'_> {
                 columns[0] = EACH_LINE.to_owned();
                 Kind::EachLine
             }
-            Draw::Unclear(fault) => {
-                notes.push(placed(fault));
-                Kind::Lookup
-            }
-            Draw::Lookup => Kind::Lookup,
+            Draw::Lookup | Draw::Unclear(_) => Kind::Lookup,
         };
         self.needs_rules = false;
         let rows = table.rows.iter().map(|row| Line {

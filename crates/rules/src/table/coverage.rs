@@ -7,9 +7,15 @@ use crate::formula::Formula;
 use crate::names::listed;
 
 impl Table {
-    /// Gaps, overlaps and rows that the die cannot reach.
+    /// Gaps, overlaps, rows that the die cannot reach, and a die left unclear.
     pub fn coverage_faults(&self) -> Vec<Diagnostic> {
-        [self.key_faults(), super::dates::among_numbers(self)].concat()
+        let unclear = match &self.draw {
+            Draw::Unclear(fault) if !self.faults.contains(fault) => {
+                vec![Diagnostic { severity: Severity::Warning, ..fault.clone() }]
+            }
+            _ => Vec::new(),
+        };
+        [unclear, self.key_faults(), super::dates::among_numbers(self)].concat()
     }
 
     fn key_faults(&self) -> Vec<Diagnostic> {

@@ -15,6 +15,7 @@ fn gaps_overlaps_and_unreachable_rows_are_reported() {
     assert_eq!(faults("d8|X / 1|a / 4-7|b"), ["Error: Swamp has no row for a roll of 2–3 or 8 on 1d8."]);
     assert_eq!(faults("d6|X / 1-4|a / 3-6|b"), ["Error: The rows `1-4` and `3-6` of Swamp both cover 3–4."]);
     assert_eq!(faults("2d6|X / 1|a / 2-12|b"), ["Warning: 2d6 cannot roll 1 in Swamp."]);
+    assert!(faults("Roll|X / 2|a / 3-12|b")[0].starts_with("Warning: The rows run 2–12 and no die is named"));
     assert_eq!(faults("Score|X / 3-5|a / 7-9|b"), ["Warning: Swamp has no row for 6."]);
 }
 
