@@ -23,8 +23,8 @@ fn the_chart_gives_exactly_at_least_and_at_most() {
 
 #[test]
 fn long_results_are_binned_unless_all_are_asked_for() {
-    assert!(run("odds 100d6").shows("<0.01%").shows("Mean 350,").stdout.lines().count() < 50);
-    assert!(run("odds --all 100d6").succeeds().stdout.lines().count() > 501);
+    assert!(run("odds 100d6").shows("350–354").shows("Mean 350,").stdout.lines().count() < 50);
+    assert!(run("odds --all 100d6").shows("<0.01%").shows(">99.99%").stdout.lines().count() > 501);
 }
 
 #[test]
