@@ -33,9 +33,21 @@ pub enum Unveil {
     Confirmed,
 }
 
-pub(crate) fn require_sound(book: &Rulebook) -> Result<()> {
-    let faults = if book.has_errors() { book.faults.clone() } else { book.compile_faults() };
-    if faults.iter().any(Diagnostic::is_error) { Err(Error::rules(&faults, book, "")) } else { Ok(()) }
+/// Refuses a book with errors. Those in the tables of plain notes stop only their own rolls, so they are given back as sentences.
+pub(crate) fn require_sound(book: &Rulebook) -> Result<Vec<String>> {
+    if book.has_errors() {
+        return Err(Error::rules(&book.faults, book, ""));
+    }
+    let is_in_notes =
+        |fault: &Diagnostic| book.sources.file(fault.span.file).is_some_and(|file| !file.text.contains("```rule"));
+    let (in_notes, in_rules): (Vec<_>, Vec<_>) =
+        book.faults_without_running().into_iter().filter(Diagnostic::is_error).partition(is_in_notes);
+    if !in_rules.is_empty() {
+        return Err(Error::rules(&in_rules, book, ""));
+    }
+    let place =
+        |fault: &Diagnostic| book.sources.locate(fault.span).map(|place| format!("{place}: ")).unwrap_or_default();
+    Ok(in_notes.iter().take(10).map(|fault| format!("{}{}", place(fault), fault.message)).collect())
 }
 
 impl Campaign {
@@ -76,10 +88,12 @@ impl State {
 
     /// What [`Campaign::adopt`] would do, or the errors that would stop it.
     pub fn preview(&self, book: &Rulebook) -> Result<Preview> {
-        require_sound(book)?;
+        let faults_in_notes = require_sound(book)?;
         let carried =
             Carrying::new(&self.book, book, World::clone(&self.world)).carry(self.world.sheets.keys().copied());
-        Ok(self.preview_of(book, &carried))
+        let mut preview = self.preview_of(book, &carried);
+        preview.notes.extend(faults_in_notes);
+        Ok(preview)
     }
 
     fn preview_of(&self, book: &Rulebook, carried: &Carried) -> Preview {

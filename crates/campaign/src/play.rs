@@ -13,6 +13,9 @@ use crate::writer::{Draft, Openness, Writer};
 
 /// A whole fight can take many thousands of lines to explain. Its dice are all kept.
 const EXPLANATION_LINES: usize = 2_000;
+/// These keep what a player types from filling the referee's disk.
+const PLAYERS_DICE: usize = 1_000;
+const PLAYERS_RESULT: usize = 10_000;
 
 /// What came of a run, as its actor may see it. A run that failed is an entry of [`Kind::Failed`].
 #[derive(Clone, Debug)]
@@ -222,6 +225,12 @@ impl Writer<'_> {
         if is_players_own_code && run.touched_secret {
             return Err(Error::forbidden("That needs something that only the referee knows."));
         }
+        let result_length = played.account.result.as_ref().map_or(0, String::len);
+        if is_players_own_code && (run.dice.len() > PLAYERS_DICE || result_length > PLAYERS_RESULT) {
+            return Err(Error::refused(
+                "That is too much to journal: a player's roll may have 1,000 dice, and a result of 10,000 letters.",
+            ));
+        }
         let is_veiled = replay.secret || !self.is_in_the_open(&played, &replay, key, is_players_own_code);
         self.refuse_unrolled(run, &replay, asked.is_some(), is_veiled)?;
         let draft = self.draft(played, replay, is_veiled);
@@ -369,7 +378,8 @@ impl Played {
                 let name_of = |id| if after.sheets.contains_key(&id) { &after } else { world }.name_of(id);
                 account.result = (*value != Value::None).then(|| value.show(&name_of));
                 account.value = value.clone();
-                if program.may_change_world() { Kind::Action } else { Kind::Roll }
+                // A roll can change a sheet too, by the answer to a field that was not set.
+                if program.may_change_world() || !run.changes.is_empty() { Kind::Action } else { Kind::Roll }
             }
             Outcome::Asks(question) => {
                 account.asks = Some(question.prompt.clone());

@@ -45,6 +45,12 @@ impl Campaign {
             }
             let rules_changed = require_unbuilt_on(writer.sql, id, &changes)?;
             let mut inverse: Vec<Change> = changes.iter().rev().map(Change::inverse).collect();
+            for change in &mut inverse {
+                // A sheet goes as it now is, with whatever later rules gave it.
+                if let Change::Removed { id, sheet } = change {
+                    *sheet = writer.state.sheet(*id)?.clone();
+                }
+            }
             let mut draft =
                 Draft::new(Kind::Undo, format!("Undid entry {id}: {}", row.account()?.title), Openness::Open);
             if rules_changed {

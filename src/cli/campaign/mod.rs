@@ -5,7 +5,6 @@ mod log;
 pub mod play;
 mod show;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueHint};
@@ -162,9 +161,10 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         }
         Command::Export { named, output: None } => Ok(named.open()?.export(std::io::stdout().lock())?),
         Command::Import { named, export } => {
-            let unreadable =
-                |error: std::io::Error| Failure::new(format!("{} cannot be read: {}.", export.display(), error.kind()));
-            let campaign = Campaign::import(&named.file, File::open(&export).map_err(unreadable)?)?;
+            let bytes = std::fs::read(&export);
+            let bytes = bytes
+                .map_err(|error| Failure::new(format!("{} cannot be read: {}.", export.display(), error.kind())))?;
+            let campaign = Campaign::import(&named.file, encoding_rs::UTF_8.decode(&bytes).0.as_bytes())?;
             out.line(format!("Made {}, with {}.", named.file.display(), entries(campaign.state()?.head)))
         }
     }

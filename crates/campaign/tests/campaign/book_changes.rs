@@ -161,10 +161,21 @@ fn a_preview_changes_nothing_and_says_what_would() {
 #[test]
 fn a_broken_book_changes_nothing() {
     let mut table = Table::new();
-    for (old, new) in [("sheet porter extends", "sheet porter extends extends"), ("2 + packs", "2 + pakcs")] {
+    for (old, new) in
+        [("sheet porter extends", "sheet porter extends extends"), ("2 + packs", "2 + pakcs"), ("| d2 |", "| d3 |")]
+    {
         assert!(table.adopt_text(&inn_with(old, new)).is_err());
     }
     table.reopen();
     assert_eq!(table.head(), 2);
     assert_eq!(table.entry(Actor::Referee, table.play("tam.wage").id).unwrap().account.value, Value::Int(3));
+}
+
+#[test]
+fn a_faulty_table_in_plain_notes_is_only_pointed_out() {
+    let table = Table::new();
+    let notes = "## Mood\n\n| d3 | Mood |\n|---|---|\n| 1 | sad |\n| 2 | glad |\n";
+    let preview = table.state().unwrap().preview(&book(notes)).unwrap();
+    assert!(preview.notes.iter().any(|note| note.starts_with("inn.md:3: Mood has no row")), "{preview:?}");
+    table.adopt_text(notes).unwrap();
 }

@@ -1,6 +1,6 @@
 //! Edits, overrides and undo.
 
-use houserule_campaign::{Actor, Kind, Request};
+use houserule_campaign::{Actor, Kind, Reply, Request};
 
 use crate::table::{REFEREE, TAM, Table, assert_refused, inn_with};
 
@@ -83,6 +83,17 @@ fn a_sheet_that_comes_back_is_carried_over_to_the_present_rules() {
     table.undo(REFEREE, Some(removed)).unwrap();
     table.assert_tam("fortune", "7");
     table.assert_sound();
+}
+
+#[test]
+fn the_answer_to_a_field_not_set_is_kept_and_can_be_undone() {
+    let table = Table::new();
+    table.set("packs", "?").unwrap();
+    let asked = table.start("tam.wage + d1", &[]).entry.id;
+    table.answer(REFEREE, asked, &Reply::Typed("4".into())).unwrap();
+    table.assert_tam("wage", "6");
+    table.undo(REFEREE, None).unwrap();
+    table.assert_tam("packs", "?");
 }
 
 #[test]

@@ -34,6 +34,7 @@ fn players_run_only_player_actions_on_their_own_sheets() {
     assert_forbidden(table.reveal(&ann, 2, Reveal::Roll));
     assert_forbidden(table.adopt(&ann, book(INN), Unveil::Confirmed));
     assert_forbidden(table.share_book(&ann, "inn", true));
+    assert_refused(table.run(&ann, &Request::typed("1001d6")), "too much to journal");
     assert_eq!(table.head(), entry.id);
 
     let luck = table.run(&ann, &Task::Field { sheet: TAM, field: "luck".into() }.into()).unwrap().entry;
