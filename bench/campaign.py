@@ -14,21 +14,28 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 ENTRIES = 100_000
 SHEETS = 1_000
-ROUNDS = 101
+ROUNDS = 51
 ACTION = "brom.gold += d6"
 
 
-def run(*command: str) -> tuple[float, float]:
-    """Gives the milliseconds from start to exit, and the peak memory in MiB."""
+class Cost(NamedTuple):
+    elapsed_ms: float
+    processor_ms: float
+    peak_mib: float
+
+
+def run(*command: str) -> Cost:
     start = time.perf_counter()
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         sys.exit(f"{' '.join(command)} failed")
-    return (time.perf_counter() - start) * 1000, usage.ru_maxrss / 1024
+    elapsed = time.perf_counter() - start
+    return Cost(elapsed * 1000, (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
 
 
 def size(program: str, file: str) -> tuple[int, int]:
@@ -43,18 +50,18 @@ def begin(program: str, file: str, book: str) -> None:
 
 
 def lengthen(program: str, file: str) -> None:
-    while size(program, file)[1] < SHEETS:
-        run(program, "new", "-c", file, "-n", "10")
     mix = [ACTION, "quick_attack(brom)", "secret 2d6", "3d6"]
-    each = -(-(ENTRIES - size(program, file)[0]) // len(mix))
     for code in mix:
-        run(program, "do", "-c", file, "-n", str(each), code)
+        run(program, "do", "-c", file, "-n", str(ENTRIES // len(mix)), code)
+    while size(program, file)[1] < SHEETS:
+        run(program, "new", "-c", file, "-n", "20")
 
 
-def report(what: str, samples: list[tuple[float, float]]) -> float:
-    median = statistics.median(milliseconds for milliseconds, _ in samples)
-    print(f"{what:32} {median:9.1f} ms {max(memory for _, memory in samples):6.1f} MiB")
-    return median
+def report(what: str, samples: list[Cost]) -> Cost:
+    elapsed, processor, peaks = zip(*samples, strict=True)
+    cost = Cost(statistics.median(elapsed), statistics.median(processor), max(peaks))
+    print(f"| {what} | {cost.elapsed_ms:,.0f} ms | {cost.processor_ms:,.0f} ms | {cost.peak_mib:.0f} MiB |", flush=True)
+    return cost
 
 
 def main() -> None:
@@ -73,14 +80,15 @@ def main() -> None:
         rounds = [[run(program, "do", "-c", file, ACTION) for file in (new, long)] for _ in range(ROUNDS)]
         in_new = report("open and act, new campaign", [pair[0] for pair in rounds])
         in_long = report("open and act, long campaign", [pair[1] for pair in rounds])
-        print(f"{'ratio':32} {in_long / in_new:9.2f}")
+        ratios = " | ".join(f"{more / less:.2f}" for more, less in zip(in_long, in_new, strict=True))
+        print(f"| ratio | {ratios} |")
 
         for what, arguments, times in [
-            ("latest page of the log", ["log", long, "-n", "30"], 21),
-            ("search for a common word", ["log", long, "-n", "30", "--find", "brom"], 21),
-            ("search for an absent word", ["log", long, "--find", "zanzibar"], 21),
-            ("verify", ["verify", long], 3),
-            ("backup", ["backup", long], 3),
+            ("latest page of the log", ["log", long, "-n", "30"], 11),
+            ("search for a common word", ["log", long, "-n", "30", "--find", "brom"], 11),
+            ("search for an absent word", ["log", long, "--find", "zanzibar"], 11),
+            ("verify", ["verify", long], 1),
+            ("backup", ["backup", long], 1),
         ]:
             report(what, [run(program, "campaign", *arguments) for _ in range(times)])
 

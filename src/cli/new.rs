@@ -6,16 +6,18 @@ use clap::ValueHint;
 use houserule::rules::book::{DefBody, Meaning};
 use houserule::rules::names::{listed, snake_case};
 use houserule::rules::syntax::TypeName;
-use houserule::rules::{Goal, Text, Value};
+use houserule::rules::{Goal, Outcome, Program, Script, Text, Value, World};
 use houserule_campaign::{Request, Task};
+use rayon::prelude::*;
 
 use super::books::{Books, Scene, setting};
 use super::campaign::play::{self, Manner};
 use super::failure::{Done, Failure};
 use super::output::Output;
-use super::roll::{self, Roller};
+use super::roll::{self, Rolled, Roller};
 
 const ACTION: &str = "new_character";
+const BATCH: u32 = 512;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,7 +54,7 @@ pub struct Args {
     #[arg(long)]
     defaults: bool,
     /// Show every step
-    #[arg(long)]
+    #[arg(long, conflicts_with = "count")]
     explain: bool,
     /// Print one JSON object for each character
     #[arg(long)]
@@ -76,18 +78,62 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     let arguments = args.arguments(&scene)?;
     let program = scene.book.compile(Goal::Call { name: ACTION, arguments: &arguments }, &scene.world);
     let program = program.map_err(|faults| Failure::of(&scene.book, "", &faults))?;
+    if args.count > 1 {
+        return in_bulk(&scene, &program, &args, out);
+    }
     let rolling = roll::Args {
         seed: args.seed,
         dice: args.dice,
         answers: args.answers,
-        count: args.count.into(),
+        count: 1,
         explain: args.explain,
         quiet: !args.explain,
         json: args.json,
-        whole_sheets: true,
         ..roll::Args::default()
     };
     Roller::new(rolling, may_ask)?.roll_program(&scene, "", &program, out).map(drop)
+}
+
+/// One character of many.
+enum Made {
+    Json(Vec<u8>),
+    Sheet(Value, World),
+}
+
+/// Each character has a stream of dice to itself, so a seed gives the same ones on any number of cores.
+fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) -> Done {
+    let (book, rng) = (&scene.book, roll::rng(args.seed)?);
+    let make = |index: u32| {
+        let mut rng = rng.stream(index.into());
+        let run = program.run(Script { rng: Some(&mut rng), unattended: true, untraced: true, ..Script::default() });
+        let world = scene.world.after(&run.changes);
+        let made = match &run.outcome {
+            Outcome::Done(value) if args.json => {
+                let json = serde_json::to_vec(&Rolled::new(book.to_json(value, &world), &run));
+                Made::Json(json.map_err(Failure::new)?)
+            }
+            Outcome::Done(value) => Made::Sheet(value.clone(), world),
+            Outcome::Failed(fault) => return Err(Failure::of(book, "", std::slice::from_ref(fault))),
+            Outcome::Asks(question) => return Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
+        };
+        Ok(made)
+    };
+    for first in (0..args.count).step_by(BATCH as usize) {
+        let batch: Vec<Done<Made>> =
+            (first..first.saturating_add(BATCH).min(args.count)).into_par_iter().map(make).collect();
+        for made in batch {
+            match made? {
+                Made::Json(json) => out.bytes(&json)?,
+                Made::Sheet(value, world) => super::show::result(out, book, &world, &value)?,
+            }
+            out.bytes(b"\n")?;
+        }
+    }
+    if !args.json {
+        out.flush()?;
+        super::output::aside("Each question took its default answer.");
+    }
+    Ok(())
 }
 
 impl Args {

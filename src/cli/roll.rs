@@ -39,9 +39,6 @@ pub struct Args {
     /// Print one JSON object for each roll
     #[arg(long)]
     pub json: bool,
-    /// Gives each of many results in full.
-    #[arg(skip)]
-    pub whole_sheets: bool,
 }
 
 pub fn face(text: &str) -> Result<i64, &'static str> {
@@ -54,7 +51,7 @@ pub fn rng(seed: Option<u64>) -> Done<Rng> {
 }
 
 #[derive(Serialize)]
-struct Rolled<'a> {
+pub struct Rolled<'a> {
     value: serde_json::Value,
     dice: &'a [DieRoll],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -63,6 +60,12 @@ struct Rolled<'a> {
     assumed: &'a [Text],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     explanation: Vec<houserule::rules::Line>,
+}
+
+impl<'a> Rolled<'a> {
+    pub fn new(value: serde_json::Value, run: &'a Run) -> Rolled<'a> {
+        Rolled { value, dice: &run.dice, said: &run.said, assumed: &run.assumed, explanation: Vec::new() }
+    }
 }
 
 pub struct Roller {
@@ -220,7 +223,7 @@ impl Roller {
         };
         if self.args.json {
             let value = scene.book.to_json(value, &world);
-            return out.json(&Rolled { value, dice: &run.dice, said: &run.said, assumed: &run.assumed, explanation });
+            return out.json(&Rolled { explanation, ..Rolled::new(value, run) });
         }
         if run.is_approximate && self.is_explained() {
             out.styled(output::DIM, "  The figure leaves out an endless tail of very unlikely rolls.")?;
@@ -232,7 +235,6 @@ impl Roller {
         match self.args.count {
             _ if speaks_for_itself => Ok(()),
             1 => show::result(out, &scene.book, &world, value),
-            _ if self.args.whole_sheets => show::result(out, &scene.book, &world, value).and_then(|()| out.line("")),
             _ => out.line(show::in_a_line(value, &world)),
         }
     }
