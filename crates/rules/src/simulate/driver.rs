@@ -9,7 +9,7 @@ use crate::fault::{Cause, Fault};
 use crate::formula::Formula;
 use crate::machine::{Arguments, Driver, Halt, Machine, Reading, Sheets};
 use crate::solve::{Estimator, Spread};
-use crate::value::{Record, SheetId, Text, Value};
+use crate::value::{Arithmetic, Record, SheetId, Text, Value};
 
 /// What an unwatched run took for granted.
 #[derive(Clone, Debug, Default)]
@@ -56,14 +56,14 @@ pub(super) fn sampler_for(formula: &Formula) -> Option<Sampler> {
     fn width(formula: &Formula) -> u64 {
         match formula {
             Formula::Number(_) => 0,
-            Formula::Dice(term) => match term.bounds() {
-                (Some(low), Some(high)) => high.abs_diff(low).saturating_add(term.count.into()),
-                _ => u64::MAX,
-            },
+            Formula::Dice(term) => Sampler::totals_of(term).unwrap_or(u64::MAX),
+            Formula::Combined(Arithmetic::Multiply, sides) => {
+                width(&sides.0).max(1).saturating_mul(width(&sides.1).max(1))
+            }
             Formula::Combined(_, sides) => width(&sides.0).saturating_add(width(&sides.1)),
         }
     }
-    (width(formula) <= 2_000).then(|| Sampler::new(&Spread::of(formula, 0).ok()??.dist))?
+    (width(formula) <= 2_000).then(|| Sampler::new(&Spread::of(formula, Sampler::TAIL_DIGITS).ok()??.dist))?
 }
 
 impl<'a> Simulator<'a> {
