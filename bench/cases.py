@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BOOK = str(ROOT / "bench" / "more.md")
 BUILT_IN_BOOKS = ["pandemonium", "chapter-one", "bishop", "hammercrawl"]
 
 

@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import cases
-from cases import BOOK, LISTED
+from cases import LISTED
 from measure import (
     HOUSERULE,
     SIDES,
@@ -104,7 +104,7 @@ def procedures() -> None:
 def rolling(title: str, task: str, count: int) -> None:
     table = Table(title, ["Case", "houserule, ns", "tyche, ns", "Ratio"])
     for case, text in cases.ROLLS.items():
-        our_side = reporting(SIDES, task, str(count), BOOK, case, threads=1)
+        our_side = reporting(SIDES, task, str(count), case, threads=1)
         ours, theirs = best(our_side, reporting(SIDES, f"tyche-{task}", str(count), text))
         require_same_mean(case, ours, theirs, count)
         table.race(case, ours.seconds, theirs.seconds, lambda seconds: rounded(seconds / count * 1e9))
@@ -115,7 +115,7 @@ def simulation() -> None:
     rolling("A simulated trial, on one core", "simulate", TRIALS)
     table = Table("Simulation on two cores", ["Case", "Trials", "One core, ms", "Two cores, ms", "Ratio"])
     for case, trials in cases.SCALING.items():
-        sides = [reporting(SIDES, "simulate", str(trials), BOOK, case, threads=threads) for threads in (1, 2)]
+        sides = [reporting(SIDES, "simulate", str(trials), case, threads=threads) for threads in (1, 2)]
         one, two = best(*sides, least_runs=3)
         if one.fingerprint != two.fingerprint:
             sys.exit(f"The counts of {case} depend on the number of cores.")

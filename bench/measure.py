@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cases import BOOK, ROOT
+from cases import ROOT
 
 SIDES = str(ROOT / "bench" / "target" / "release" / "houserule-bench")
 HOUSERULE = str(ROOT / "bench" / "target" / "release" / "houserule")
@@ -39,7 +39,7 @@ def reporting(*command: str, threads: int | None = None) -> Side:
 
 
 def our_odds(expression: str) -> Side:
-    return reporting(SIDES, "odds", BOOK, expression)
+    return reporting(SIDES, "odds", expression)
 
 
 def icepool_odds(name: str) -> Side:

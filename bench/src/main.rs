@@ -11,16 +11,16 @@ use serde_json::{Value, json};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: houserule-bench (odds BOOK | xdy | simulate TRIALS BOOK | tyche-simulate TRIALS | roll ROLLS BOOK | tyche-roll ROLLS) EXPR";
+const USAGE: &str = "usage: houserule-bench (odds | xdy | simulate TRIALS | tyche-simulate TRIALS | roll ROLLS | tyche-roll ROLLS) EXPR";
 
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let mut result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["odds", book, text] => ours::odds(book, text)?,
+        ["odds", text] => ours::odds(text)?,
         ["xdy", text] => peers::xdy_odds(text)?,
-        ["simulate", trials, book, text] => ours::simulate(book, text, trials.parse()?)?,
+        ["simulate", trials, text] => ours::simulate(text, trials.parse()?)?,
         ["tyche-simulate", trials, text] => peers::tyche_simulate(text, trials.parse()?)?,
-        ["roll", rolls, book, text] => ours::roll(book, text, rolls.parse()?)?,
+        ["roll", rolls, text] => ours::roll(text, rolls.parse()?)?,
         ["tyche-roll", rolls, text] => peers::tyche_roll(text, rolls.parse()?)?,
         _ => return Err(USAGE.into()),
     };

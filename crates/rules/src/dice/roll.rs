@@ -21,8 +21,16 @@ impl Term {
             return self.roll_pool(faces, record);
         }
         let mut total = 0;
-        for _ in 0..count {
-            total += throw_recorded(self.die, faces, record)?;
+        if let Die::Sides(sides) = self.die {
+            count_drawn(&mut (first as u64), self.count.into())?;
+            record.resize(first + count, DieRoll { sides, face: 0, kept: true, secret: false });
+            for place in first..first + count {
+                // The dice thrown before a fault stand.
+                let face = faces.draw(1, sides).inspect_err(|_| record.truncate(place))?;
+                (record[place].face, total) = (face, total + face);
+            }
+        } else {
+            total = (0..count).map(|_| throw_recorded(self.die, faces, record)).sum::<Result<_, _>>()?;
         }
         for (dropped, direction) in [(low, -1), (high, 1)] {
             (0..dropped).for_each(|_| total -= drop_furthest(&mut record[first..], direction));
