@@ -29,8 +29,9 @@ impl Dist {
             return Ok(Dist::all_cut());
         }
         match operator {
+            Operator::Add if self.terms.is_some() && other.terms.is_some() => Dist::sum_of(&[(1, self), (1, other)]),
             Operator::Add => convolve(self, other),
-            Operator::Subtract => convolve(self, &other.linear(-1, 0)?),
+            Operator::Subtract => self.combine(Operator::Add, &other.linear(-1, 0)?),
             Operator::Multiply => product(self, other),
             Operator::FloorDivide => quotient(self, other, false),
             Operator::CeilDivide => quotient(self, other, true),
@@ -45,7 +46,13 @@ impl Dist {
             narrow(i128::from(*end) * i128::from(factor) + i128::from(offset))?;
         }
         let outcomes = self.outcomes.iter().map(|outcome| outcome.wrapping_mul(factor).wrapping_add(offset));
-        let mut moved = Dist { outcomes: outcomes.collect(), weights: self.weights.clone(), total: self.total.clone() };
+        let scaled = |(count, term): &(u32, Dist)| Some((*count, term.linear(factor, 0).ok()?));
+        let terms = self
+            .terms
+            .clone()
+            .and_then(|terms| if factor == 1 { Some(terms) } else { terms.iter().map(scaled).collect() });
+        let mut moved =
+            Dist { outcomes: outcomes.collect(), weights: self.weights.clone(), total: self.total.clone(), terms };
         if factor < 0 {
             moved.outcomes.reverse();
             if self.weights.len() == self.outcomes.len() {

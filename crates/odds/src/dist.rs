@@ -18,6 +18,8 @@ pub struct Dist {
     /// Weights that read the same from both ends may stop at the middle.
     pub(crate) weights: Arc<Rows>,
     pub(crate) total: Total,
+    /// Short rolls that this is the sum of, but for a constant. A sum of such sums is far quicker made from those.
+    pub(crate) terms: Option<Arc<[(u32, Dist)]>>,
 }
 
 /// What the weights add up to, and what they are over.
@@ -128,7 +130,11 @@ impl Dist {
     }
 
     pub(crate) fn new(outcomes: Vec<i64>, weights: Rows, total: Total) -> Dist {
-        Dist { outcomes, weights: Arc::new(weights), total }
+        Dist { outcomes, weights: Arc::new(weights), total, terms: None }
+    }
+
+    pub(crate) fn with_terms(self, parts: &[(u32, &Dist)]) -> Dist {
+        Dist { terms: Some(parts.iter().map(|&(count, part)| (count, part.clone())).collect()), ..self }
     }
 
     /// A row for each of `count` points of the grid. If there are fewer rows, the rest mirror them.

@@ -20,8 +20,43 @@ const FEW: u32 = 3;
 impl Dist {
     /// The total of `count` independent copies of each part.
     pub fn sum_of(parts: &[(u32, &Dist)]) -> Result<Dist, TooBig> {
-        everyday::sum(parts).map_or_else(|| with_reduced(parts, solve), Ok)
+        match everyday::sum(parts) {
+            // Terms of terms are not noted here, where they could nest without end.
+            Some(sum) if parts.iter().all(|(_, part)| part.terms.is_none()) => Ok(sum.with_terms(parts)),
+            Some(sum) => Ok(sum),
+            None => with_reduced(parts, from_terms),
+        }
     }
+}
+
+/// Where several parts are sums themselves, starts again from their terms.
+fn from_terms(parts: &[(u32, &Dist)]) -> Result<Dist, TooBig> {
+    let sums = parts.iter().filter(|(_, part)| part.terms.is_some());
+    if sums.map(|(count, _)| u64::from(*count)).sum::<u64>() < 2 {
+        return solve(parts);
+    }
+    let mut terms = Vec::new();
+    parts.iter().try_for_each(|&(count, part)| gather_terms(count, part, &mut terms))?;
+    let total = with_reduced(&terms, solve)?;
+    total.linear(1, narrow(i128::from(Shape::of(parts)?.grid.lowest) - i128::from(total.outcomes[0]))?)
+}
+
+fn gather_terms<'a>(count: u32, part: &'a Dist, terms: &mut Vec<(u32, &'a Dist)>) -> Result<(), TooBig> {
+    let is_alike = |term: &Dist| {
+        term.outcomes == part.outcomes
+            && term.weights == part.weights
+            && term.total.denominator == part.total.denominator
+    };
+    if let Some(inner) = &part.terms {
+        return inner
+            .iter()
+            .try_for_each(|(times, term)| gather_terms(count.checked_mul(*times).ok_or(TooBig)?, term, terms));
+    }
+    match terms.iter_mut().find(|(_, term)| is_alike(term)) {
+        Some((known, _)) => *known = known.checked_add(count).ok_or(TooBig)?,
+        None => terms.push((count, part)),
+    }
+    Ok(())
 }
 
 #[inline(never)]
@@ -32,7 +67,7 @@ fn solve(parts: &[(u32, &Dist)]) -> Result<Dist, TooBig> {
         let shape = Shape::of(&many)?;
         let doubling_work = doubling_work(&many, &shape);
         match Recurrence::new(&many, &shape).filter(|recurrence| recurrence.work() <= doubling_work) {
-            Some(recurrence) => total = Some(Cow::Owned(recurrence.run(Total::of(&many))?)),
+            Some(recurrence) => total = Some(Cow::Owned(recurrence.run(Total::of(&many))?.with_terms(&many))),
             None => few.append(&mut many),
         }
         budget::allow_work(if total.is_some() { 0.0 } else { doubling_work })?;
@@ -118,6 +153,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(twins::config(150))]
+
+        #[test]
+        fn sums_of_sums_equal_adding_them_whole(first in twins::pool(2, 4), second in twins::pool(2, 4), count in 1..6u32) {
+            let [first, second] = [first, second].map(|parts| Dist::sum_of(&twins::borrowed(&parts)).unwrap());
+            let parts = [(count, &first.linear(1, 5).unwrap()), (1, &second.linear(-2, 3).unwrap())];
+            Slow::sum(&parts).check(&from_terms(&parts).unwrap());
+        }
 
         #[test]
         fn sums_equal_adding_one_roll_at_a_time(parts in twins::pool(3, 12)) {
