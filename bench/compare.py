@@ -31,6 +31,13 @@ from measure import (
 
 TRIALS = 2_000_000
 ROLLS = 100_000
+PAGE = cases.ROOT / "docs" / "performance.md"
+REPORTED: list[str] = []
+
+
+def report(line: str) -> None:
+    REPORTED.append(line)
+    print(line, flush=True)
 
 
 @dataclass
@@ -42,12 +49,12 @@ class Table:
     ratios: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        print(f"\n### {self.title}\n")
+        report(f"\n### {self.title}\n")
         self.row(*self.columns)
-        print("|---|" + "--:|" * (len(self.columns) - 1))
+        report("|---|" + "--:|" * (len(self.columns) - 1))
 
     def row(self, *cells: str) -> None:
-        print(f"| {' | '.join(cells)} |", flush=True)
+        report(f"| {' | '.join(cells)} |")
 
     def race(self, case: str, ours: float, theirs: float, show: Callable[[float], str], *more: str) -> None:
         self.ratios[case] = theirs / ours
@@ -176,17 +183,31 @@ def summarise() -> None:
         summary.row(table.title, table.columns[2].split(",")[0], times(mean), times(least), f"`{case}`")
 
 
+def write_page() -> None:
+    """The summary is measured last, and read first."""
+    heading, *tables = "\n".join(REPORTED).split("\n\n### ")
+    tables.sort(key=lambda table: not table.startswith("Summary"))
+    figures = "\n\n### ".join([heading, *tables])
+    before, after = PAGE.read_text(encoding="utf-8").split("## Figures\n", 1)
+    rest = after[after.index("\n## ") :]
+    PAGE.write_text(f"{before}## Figures\n\n{figures}\n{rest}", encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default, all")
-    names = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--write", action="store_true", help="put the tables in place of the page's figures")
+    arguments = parser.parse_args()
+    names = arguments.parts or list(PARTS)
     if unknown := set(names) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    print(f"Measured on: {machine()}")
+    report(f"Measured on: {machine()}")
     for name in names:
         PARTS[name]()
     if COMPARED:
         summarise()
+    if arguments.write:
+        write_page()
 
 
 if __name__ == "__main__":
