@@ -1,5 +1,6 @@
 """Times a roll in a vault of 2,000 notes beside one of 20. Usage: python3 bench/vault.py PATH_TO_HOUSERULE"""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -25,25 +26,30 @@ def note(number: int, count: int) -> str:
     )
 
 
-def seconds_to_roll(program: str, count: int) -> float:
+def seconds_to_roll(program: str, count: int) -> tuple[float, float]:
+    """The median time from launch to exit, and the mean processor time."""
     with tempfile.TemporaryDirectory() as vault:
         for number in range(count):
             path = Path(vault, f"Region {number // 50}", f"Note {number}.md")
             path.parent.mkdir(exist_ok=True)
             path.write_text(note(number, count), encoding="utf-8")
         times = []
+        before = os.times()
         for _ in range(RUNS):
             started = time.perf_counter()
             rolled = subprocess.run([program, "roll", "-q", "-b", vault, "Meetings 7"], capture_output=True, check=True)
             times.append(time.perf_counter() - started)
             if b"wolves, wary of strangers" not in rolled.stdout:
                 sys.exit(f"Wrong roll: {rolled.stdout!r}")
-        return statistics.median(times)
+        after = os.times()
+        used = after.children_user + after.children_system - before.children_user - before.children_system
+        return statistics.median(times), used / RUNS
 
 
 def main() -> None:
     small, large = (seconds_to_roll(sys.argv[1], count) for count in (20, 2000))
-    print(f"20 notes: {small * 1000:.1f} ms. 2,000 notes: {large * 1000:.0f} ms, {large / small:.0f} times as long.")
+    for measure, few, many in zip(("Elapsed", "Processor"), small, large, strict=True):
+        print(f"{measure}: 20 notes {few * 1000:.1f} ms, 2,000 notes {many * 1000:.0f} ms, {many / few:.0f} times.")
 
 
 if __name__ == "__main__":

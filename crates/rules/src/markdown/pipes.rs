@@ -82,7 +82,7 @@ fn cells(source: Source<'_>, line: &str, width: usize) -> Vec<Cell> {
         .map_or(line, |(row, _)| row.trim_end());
     let line = line.strip_prefix('|').unwrap_or(line);
     let bytes = line.as_bytes();
-    let mut cells = Vec::with_capacity(width);
+    let mut cells = Vec::with_capacity(width.min(line.len() / 2 + 1));
     let (mut start, mut at) = (0, 0);
     while at < bytes.len() && cells.len() + 1 < MOST_COLUMNS {
         match bytes[at] {
