@@ -138,7 +138,7 @@ fn differences(sql: &Connection, tally: &Tally) -> Result<Vec<String>> {
         }
     }
     let strays = world.sheets.keys().filter(|id| !expected.sheets.contains_key(id));
-    faults.extend(strays.map(|id| format!("No entry accounts for the sheet of {}.", world.name_of(*id))));
+    faults.extend(strays.map(|id| format!("No entry accounts for sheet {}.", id.0)));
     if (world.now, &world.schedule, world.next_sheet) != (expected.now, &expected.schedule, expected.next_sheet) {
         faults.push("The clock or the schedule differs from what the journal adds up to.".to_owned());
     }

@@ -43,7 +43,7 @@ fn each_kind_of_tampering_is_found() {
             "Tam has 30 for `hp`, but the journal adds up to 3",
         ),
         ("DELETE FROM sheets WHERE id = 1", "The sheet of Tam is missing"),
-        (r#"INSERT INTO sheets VALUES (7, 'porter', '{"name":"Una"}')"#, "No entry accounts for the sheet of Una"),
+        (r#"INSERT INTO sheets VALUES (7, 'porter', '{"name":"Una"}')"#, "No entry accounts for sheet 7"),
         (r#"UPDATE summary SET rest = replace(rest, '"now":86400', '"now":0')"#, "The clock"),
         (
             r#"UPDATE summary SET rest = replace(rest, '"shared_books":[]', '"shared_books":["inn"]')"#,
