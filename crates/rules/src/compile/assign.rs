@@ -67,7 +67,7 @@ impl Compiler<'_> {
 
     fn assign_part(&mut self, target: &Expr, operator: Option<Arithmetic>, value: &Expr, span: Span) {
         let mut path = Vec::new();
-        self.descend(target, &mut path);
+        self.descend(target, true, &mut path);
         let (Some(root), Some(last)) = (path.first(), path.last()) else { return };
         if !root.is_changeable {
             self.require_action("change a sheet, or anything but a `var`", span);
@@ -97,11 +97,11 @@ impl Compiler<'_> {
     }
 
     /// Adds the steps from the outermost container down to `target`.
-    fn descend(&mut self, target: &Expr, path: &mut Vec<Step>) {
+    fn descend(&mut self, target: &Expr, is_last: bool, path: &mut Vec<Step>) {
         let (ExprKind::Field(from, _) | ExprKind::Index(from, _)) = &target.kind else { return };
         let (container, is_changeable, kind) = match &from.kind {
             ExprKind::Field(..) | ExprKind::Index(..) => {
-                crate::with_stack(|| self.descend(from, path));
+                crate::with_stack(|| self.descend(from, false, path));
                 let Some(step) = path.last() else { return };
                 (self.read_step(step, false, from.span), true, Type::Any)
             }
@@ -118,7 +118,7 @@ impl Compiler<'_> {
         };
         let key = match &target.kind {
             ExprKind::Field(_, name) => {
-                if let Type::Sheet(kind) = kind {
+                if let (Type::Sheet(kind), true) = (kind, is_last) {
                     self.check_settable(kind, name);
                 } else if !is_changeable {
                     self.type_of_field(kind, name);

@@ -248,8 +248,7 @@ impl<'a> Compiler<'a> {
                 (def, routine)
             }
             Meaning::Def(_) => {
-                return self.report(Diagnostic::error(name.span, "Only an action, by its own name, can be scheduled."),
-                );
+                return self.report(Diagnostic::error(name.span, "Only an action, by its own name, can be scheduled."));
             }
             other => {
                 let fault = self.missing(&name.text, name.span, other);

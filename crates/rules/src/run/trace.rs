@@ -8,6 +8,7 @@ use crate::value::{Arithmetic, Value};
 
 /// A longer trace would not be read.
 const MOST_STEPS: usize = 5_000;
+const MOST_STEPS_WITHOUT_DICE: usize = 40;
 
 pub(super) struct Tracer {
     is_on: bool,
@@ -62,10 +63,16 @@ impl Tracer {
         match sight {
             Sight::Call { is_tail: true, .. } | Sight::Event(_) => {}
             Sight::Call { function, from, .. } => {
+                // A roll and the rule that it replaces read as one.
+                let caller = code.owner(from);
+                let is_layer = caller != function && code.function(caller).name == code.function(function).name;
                 let (function, first, from) = (code.function(function), self.steps.len(), code.span(from));
-                if let Some(name) = &function.name {
+                if let Some(name) = function.name.as_ref().filter(|_| !is_layer || !function.is_random) {
                     let arguments = machine.registers().iter().take(function.parameters.len());
-                    let arguments = arguments.filter(|argument| **argument != Value::None).cloned().collect();
+                    let arguments = arguments
+                        .filter(|argument| !matches!(argument, Value::None | Value::Record(_)))
+                        .cloned()
+                        .collect();
                     self.record(from, || StepKind::Call { name: name.clone(), arguments, result: None });
                 }
                 let is_shown = self.steps.len() > first;
@@ -89,13 +96,31 @@ impl Tracer {
         if let StepKind::Call { result, .. } = &mut self.steps[call.first].kind {
             *result = Some(value.clone());
         }
-        let is_figure = (value.is_number() && *value != Value::Int(0)) || matches!(value, Value::Formula(_));
+        let has_row = || self.steps[call.first..].iter().any(|step| matches!(step.kind, StepKind::Row { .. }));
+        let is_telling = match value {
+            Value::Int(0) => false,
+            Value::Int(_) | Value::Big(_) | Value::Formula(_) => true,
+            _ => has_row(),
+        };
         if self.events > call.events {
             self.drop_bookkeeping(call.first + 1, self.depth + 1);
-        } else if !is_figure && !self.steps[call.first..].iter().any(|step| matches!(step.kind, StepKind::Row { .. })) {
-            self.steps.truncate(call.first);
-        } else if self.steps.len() > call.first + 40 {
+        } else if !is_telling {
+            return self.steps.truncate(call.first);
+        } else if self.steps.len() > call.first + MOST_STEPS_WITHOUT_DICE {
             self.steps.truncate(call.first + 1);
+        }
+        self.flatten(call.first);
+    }
+
+    /// A helper that only rolls dice reads as that roll.
+    fn flatten(&mut self, call: usize) {
+        if let [Step { kind: StepKind::Call { result, .. }, .. }, Step { kind: StepKind::Roll { total, .. }, .. }] =
+            &self.steps[call..]
+            && result.as_ref() == Some(total)
+            && self.depth > 0
+        {
+            self.steps.remove(call);
+            self.steps[call].depth -= 1;
         }
     }
 

@@ -27,7 +27,8 @@ pub(super) enum Step {
 
 struct Forker<'s> {
     stretch: Option<&'s Site>,
-    until: Pc,
+    /// Where the task ends, in its outermost frame.
+    until: [Pc; 2],
     /// By op: the heads of loops that may be solved a round at a time.
     gathers: &'s [bool],
     has_lazy: bool,
@@ -43,8 +44,8 @@ impl Driver for Forker<'_> {
         let pc = machine.pc;
         let pauses = match self.stretch {
             Some(site) => !site.covers(pc),
-            None => self.gathers[pc as usize] || (pc == self.until && machine.callers.is_empty()),
-        };
+            None => self.gathers[pc as usize],
+        } || (self.until.contains(&pc) && machine.callers.is_empty());
         (pauses || (self.has_lazy && reads_lazy(machine))) & !std::mem::take(&mut self.is_past)
     }
 
@@ -65,7 +66,7 @@ fn reads_lazy(machine: &Machine<'_>) -> bool {
 impl<'a> Graph<'a> {
     #[inline]
     fn run(&mut self, solver: &mut Solver<'a>, stretch: Option<&Site>, is_past: bool) -> Result<Halt, Fault> {
-        let until = if let Purpose::Round { until, .. } = self.purpose { until } else { Pc::MAX };
+        let until = self.until;
         let (gathers, assumptions) = (&solver.gathers, &mut solver.assumptions);
         let before = self.machine.steps;
         let halt =
@@ -122,13 +123,17 @@ impl<'a> Graph<'a> {
                 Some(register) => self.force(solver, register)?,
                 None => solver.estimate(&mut self.machine)?.map_or_else(|fault| Step::End(Err(fault)), |()| Step::Run),
             },
-            Halt::Paused => match (self.purpose, &solver.code.ops[self.machine.pc as usize]) {
-                (Purpose::Round { until, total }, _) if self.machine.pc == until && self.machine.callers.is_empty() => {
-                    self.end_with(solver, total)?
+            Halt::Paused => {
+                let pc = self.machine.pc;
+                let is_at_end = self.until.contains(&pc) && self.machine.callers.is_empty();
+                match (self.purpose, &solver.code.ops[pc as usize]) {
+                    (Purpose::Round { total, .. }, _) if is_at_end => self.end_with(solver, total)?,
+                    (Purpose::Turn(head), _) if is_at_end => self.end_turn(solver, head)?,
+                    (_, Op::Next { .. }) => self.gather(solver)?,
+                    _ if solver.gathers[pc as usize] => self.take_turns(solver)?,
+                    _ => self.lazily(solver)?,
                 }
-                (_, Op::Next { .. }) => self.gather(solver)?,
-                _ => self.lazily(solver)?,
-            },
+            }
         })
     }
 

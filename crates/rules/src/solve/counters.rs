@@ -1,8 +1,9 @@
 //! Exact means for loops that count. With its counters taken out of the state such a loop is finite, and each gain is a reward.
 
+use dashu_int::ops::Gcd;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::flow::{Counter, Flows};
 use super::graph::{Graph, Node};
@@ -19,8 +20,8 @@ pub(super) struct Counting {
 
 /// What is known of a task whose outcomes are endless.
 pub(super) struct Endless {
-    /// `None` if the result is not a multiple of the counters.
-    pub mean: Option<RBig>,
+    /// For each way of leaving the world, one tail with the mean result. `None` if that is not a multiple of the counters.
+    pub means: Option<Listed>,
     counters: Vec<Counter>,
     /// Each way out, if no counter ever falls once it has started.
     exits: Option<Vec<Counted>>,
@@ -42,6 +43,7 @@ impl Counting {
                 && let Some(mut counted) = Counted::of(value)
             {
                 counted.multiples.entry(number).or_insert(RBig::ONE);
+                counted.has_tail = false;
                 let gain = std::mem::take(&mut counted.offset);
                 rewards.extend((!gain.is_zero()).then(|| (number, self.amounts.insert_full(gain).0 as u32)));
                 *value = Kind::Counted(counted).into();
@@ -65,41 +67,46 @@ impl<'a> Graph<'a> {
             return Ok(None);
         }
         let exits = self.exits.iter().map(|ending| match ending {
-            Ending::Value(value, Writes::NONE) => Counted::of(value),
+            Ending::Value(value, writes) => Some((Counted::of(value)?, *writes)),
             _ => None,
         });
-        let exits: Option<Vec<Counted>> = exits.collect();
-        let mean = exits.as_ref().map(|exits| self.mean(exits, &rewards)).transpose()?.flatten();
+        let exits: Option<Vec<(Counted, Writes)>> = exits.collect();
+        let means = exits.as_ref().map(|exits| self.means(exits, &rewards)).transpose()?.flatten();
         let only_rise = rewards.iter().all(|(_, _, amount)| **amount > RBig::ZERO);
-        Ok(Some(Endless { mean, counters, exits: exits.filter(|_| only_rise) }))
+        let exits = exits.and_then(|exits| {
+            exits.into_iter().map(|(exit, _)| (only_rise && !exit.has_tail).then_some(exit)).collect()
+        });
+        Ok(Some(Endless { means, counters, exits }))
     }
 
-    fn mean(&self, exits: &[Counted], rewards: &[(u32, u32, &RBig)]) -> Result<Option<RBig>, Stop> {
-        let total = |start: &[(u32, UBig)], figure: &dyn Fn(&Counted) -> RBig| {
-            let absorbed = self.chain.absorb(start)?;
-            let is_whole = absorbed.trapped.is_empty() && absorbed.unexplored.is_zero();
-            let weighted = exits
-                .iter()
-                .zip(&absorbed.exits)
-                .fold(RBig::ZERO, |total, (exit, weight)| total + figure(exit) * weight);
-            Ok::<_, Stop>(is_whole.then(|| weighted / absorbed.denominator))
-        };
-        let Some(mut mean) = total(&[(0, UBig::ONE)], &|exit| exit.offset.clone())? else { return Ok(None) };
+    fn means(&self, exits: &[(Counted, Writes)], rewards: &[(u32, u32, &RBig)]) -> Result<Option<Listed>, Stop> {
+        let absorbed = self.chain.absorb(&[(0, UBig::ONE)])?;
+        if !absorbed.trapped.is_empty() || !absorbed.unexplored.is_zero() {
+            return Ok(None);
+        }
+        // Each world's weight, and the sum of its results times their chances.
+        let mut worlds: IndexMap<Writes, (UBig, RBig)> = IndexMap::new();
+        for ((exit, writes), weight) in exits.iter().zip(&absorbed.exits) {
+            let world = worlds.entry(*writes).or_default();
+            *world = (&world.0 + weight, &world.1 + &exit.offset * weight / &absorbed.denominator);
+        }
         // Each visit to a reward sends that much on to the exits, where the counter's multiple applies to it.
         let (visits, denominator) = self.chain.visits()?;
-        let mut groups: indexmap::IndexMap<(u32, RBig), Vec<(u32, UBig)>> = indexmap::IndexMap::new();
+        let mut starts: IndexMap<(u32, RBig), Vec<(u32, UBig)>> = IndexMap::new();
         for (place, counter, amount) in rewards {
             let (sign, size) = amount.numerator().clone().into_parts();
-            let unit = RBig::from_parts(IBig::from_parts(sign, UBig::ONE), amount.denominator().clone());
-            groups.entry((*counter, unit)).or_default().push((*place, size * &visits[*place as usize]));
+            let unit = RBig::from_parts(IBig::from_parts(sign, UBig::ONE), amount.denominator() * &denominator);
+            starts.entry((*counter, unit)).or_default().push((*place, size * &visits[*place as usize]));
         }
-        for ((counter, unit), start) in groups {
-            let Some(gained) = total(&start, &|exit| exit.multiples.get(&counter).cloned().unwrap_or_default())? else {
-                return Ok(None);
-            };
-            mean += gained * unit / &denominator;
+        for ((counter, unit), start) in starts {
+            let gained = self.chain.absorb(&start)?;
+            let unit = unit / gained.denominator;
+            for ((exit, writes), weight) in exits.iter().zip(gained.exits) {
+                worlds.entry(*writes).or_default().1 +=
+                    exit.multiples.get(&counter).map_or(RBig::ZERO, |multiple| multiple * &unit * weight);
+            }
         }
-        Ok(Some(mean))
+        Ok(Some(tails(worlds, absorbed.denominator, None)))
     }
 
     /// The least result that a run can still have from a node that was not explored.
@@ -141,16 +148,43 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// One tail for each world, from its weight and the sum of its results times their chances.
+fn tails(worlds: IndexMap<Writes, (UBig, RBig)>, denominator: UBig, low: Option<RBig>) -> Listed {
+    let tail = |(writes, (weight, total)): (Writes, (UBig, RBig))| {
+        let mean = Some(total * &denominator / &weight);
+        (Ending::Value(Kind::Tail(Tail { low: low.clone(), high: None, mean }).into(), writes), weight)
+    };
+    let endings = worlds.into_iter().filter(|(_, (weight, _))| !weight.is_zero()).map(tail).collect();
+    Listed { endings, denominator }
+}
+
+/// The sum of the results times their chances, and their weights, by world. `None` if a result has no mean.
+fn by_world(listed: &Listed, scale: &UBig) -> Option<IndexMap<Writes, (UBig, RBig)>> {
+    let mut worlds: IndexMap<Writes, (UBig, RBig)> = IndexMap::new();
+    for (ending, weight) in &listed.endings {
+        let Ending::Value(value, writes) = ending else { return None };
+        let world = worlds.entry(*writes).or_default();
+        world.0 += weight * scale;
+        world.1 += Tail::of(value)?.mean? * weight;
+    }
+    worlds.values_mut().for_each(|world| world.1 = &world.1 / &listed.denominator);
+    Some(worlds)
+}
+
 impl Endless {
-    /// What stands for the last of these endings, which is the mass that was not followed.
-    pub fn tail(&self, listed: &Listed, low: Option<RBig>) -> Ending {
-        let Some(((mean, (_, weight)), rest)) =
-            self.mean.as_ref().zip(listed.endings.last()).zip(listed.endings.split_last().map(|(_, rest)| rest))
-        else {
-            return Ending::Cut;
-        };
-        let followed = Listed { endings: rest.to_vec(), denominator: listed.denominator.clone() };
-        let mean = followed.mean().map(|part| (mean - part) * &listed.denominator / weight);
-        Ok(Kind::Tail(Tail { low, high: None, mean }).into()).into()
+    /// The endings that were followed, and tails for the rest that make the means come out right.
+    pub fn completed(&self, followed: &Listed, low: Option<RBig>) -> Option<Listed> {
+        let means = self.means.as_ref()?;
+        let common = (&means.denominator).gcd(&followed.denominator);
+        let scale = if means.endings.len() == 1 { UBig::ONE } else { &means.denominator / &common };
+        let denominator = &followed.denominator * &scale;
+        let mut rest = by_world(means, &denominator)?;
+        rest.values_mut().for_each(|world| world.0 /= &means.denominator);
+        for (writes, (weight, total)) in by_world(followed, &scale)? {
+            let whole = rest.get_mut(&writes).filter(|whole| whole.0 >= weight)?;
+            *whole = (&whole.0 - weight, &whole.1 - total);
+        }
+        let scaled = followed.endings.iter().map(|(ending, weight)| (ending.clone(), weight * &scale));
+        Some(Listed::gathered(scaled.chain(tails(rest, denominator.clone(), low).endings), denominator))
     }
 }

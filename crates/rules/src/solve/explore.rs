@@ -4,10 +4,10 @@ use houserule_odds::Target;
 use rustc_hash::FxHashSet;
 
 use super::advance::Step;
-use super::counters::{Counting, Endless};
-use super::graph::{Graph, Reached, Task};
+use super::counters::Counting;
+use super::graph::{Graph, Purpose, Reached, Task};
 use super::source::{Listed, SourceId};
-use super::unsettled::{Kind, Tail};
+use super::unsettled::{holds_unsettled, is_lazy};
 use super::{Solver, Stop};
 use crate::machine::Key;
 
@@ -23,7 +23,11 @@ impl<'a> Solver<'a> {
         self.budget.spend(100)?;
         let mut used = FxHashSet::default();
         let mut endless = None;
-        let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop;
+        // A caller's counters would be taken for this task's own.
+        let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop
+            && task.registers.iter().all(|(_, value)| is_lazy(value) || !holds_unsettled(value))
+            && task.world.entries().iter().all(|(_, value)| !holds_unsettled(value))
+            && !matches!(task.purpose, Purpose::Turn(_));
         if let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty()) {
             let mut graph = Graph::new(self, task);
             graph.counting = Some(Counting::new(counters));
@@ -34,23 +38,22 @@ impl<'a> Solver<'a> {
             }
             used = graph.machine.sheets.used.unwrap_or_default().into_inner();
         }
-        if let Some(Endless { mean: Some(mean), .. }) = endless.as_ref().filter(|_| self.wants_only_means) {
-            let whole = Kind::Tail(Tail { mean: Some(mean.clone()), ..Tail::default() });
-            return Ok((self.add(Listed::certain(Ok(whole.into())).into())?, used));
+        if let Some(means) =
+            endless.as_ref().filter(|_| self.wants_only_means).and_then(|endless| endless.means.clone())
+        {
+            return Ok((self.add(means.into())?, used));
         }
         let mut graph = Graph::new(self, task);
         let source = match graph.begin(self, task)? {
             Reached::Source(source) => source,
             Reached::Target(Target::Exit(exit)) => {
-                self.add(Listed::certain(graph.exits[exit as usize].clone()).into())?
+                self.add_listed(Listed::certain(graph.exits[exit as usize].clone()))?
             }
             Reached::Target(Target::Node(_)) => {
                 graph.explore(self, endless.is_some())?;
                 let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
-                let listed = graph.absorb(self, |listed| {
-                    endless.map_or(super::source::Ending::Cut, |endless| endless.tail(listed, low))
-                })?;
-                self.add(listed.into())?
+                let listed = graph.absorb(self, |followed| endless?.completed(followed, low))?;
+                self.add_listed(listed)?
             }
         };
         used.extend(graph.machine.sheets.used.unwrap_or_default().into_inner());
@@ -60,7 +63,9 @@ impl<'a> Solver<'a> {
 
 impl<'a> Graph<'a> {
     fn begin(&mut self, solver: &mut Solver<'a>, task: &Task) -> Result<Reached, Stop> {
-        self.advance_from(solver, task.draw.map_or(Step::Run, |(source, to)| Step::Fork(source, to)))
+        // A turn starts at the head of its loop, which is where it was decided on.
+        let start = if matches!(task.purpose, Purpose::Turn(_)) { Step::RunPast } else { Step::Run };
+        self.advance_from(solver, task.draw.map_or(start, |(source, to)| Step::Fork(source, to)))
     }
 
     /// A chain starts at node 0, but rewards are numbered after the node that they lead to.

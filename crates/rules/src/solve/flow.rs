@@ -69,9 +69,9 @@ impl<'a> Flows<'a> {
             && (op.outputs().contains(&register) || op.successors(pc).all(|next| !self.is_live(next, register)))
     }
 
-    /// The outermost loop around an op.
-    pub fn loop_around(&self, pc: Pc) -> Option<Range<Pc>> {
-        self.of(pc).loops.iter().rev().find(|ops| ops.contains(&pc)).cloned()
+    /// The loops around an op, innermost first.
+    pub fn loops_around(&self, pc: Pc) -> impl Iterator<Item = &Range<Pc>> {
+        self.of(pc).loops.iter().filter(move |ops| ops.contains(&pc))
     }
 
     pub fn rolls(&self, pc: Pc) -> bool {
@@ -100,14 +100,6 @@ impl<'a> Flows<'a> {
             _ => Some(pc + 1),
         };
         std::iter::successors(Some(ops.start), next).take_while(move |pc| *pc < ops.end)
-    }
-
-    /// Whether the op adds to a running total in a loop that has no other dice, so that the loop never needs to fork.
-    pub fn adds_up(&self, pc: Pc) -> bool {
-        let (Op::Arithmetic { to, .. }, Some(ops)) = (self.op(pc), self.loop_around(pc)) else { return false };
-        let rolls = self.reached(ops.clone()).filter(|pc| self.rolls(*pc));
-        let feeds_total = |roll: Pc| matches!(self.op(roll + 1), Op::Arithmetic { to: total, .. } if total == to);
-        self.only_adds(*to, self.reached(ops)) && rolls.into_iter().all(feeds_total)
     }
 
     /// Whether the next op to read the register puts it in a list.
@@ -142,6 +134,33 @@ impl<'a> Flows<'a> {
             .filter(|register| ![total, item, cursor].contains(register))
             .filter(is_read);
         Some(Gathering { total, captured: captured.collect(), reads_item: self.is_live(head + 1, item) })
+    }
+
+    /// The ops of the loop that starts here.
+    pub fn loop_at(&self, head: Pc) -> Range<Pc> {
+        self.of(head).loops.iter().rev().find(|ops| ops.start == head).cloned().unwrap_or(head..head)
+    }
+
+    /// For a loop that rolls, changes no sheet and leaves only by its end: the one variable that it only adds to, and then the others that it changes.
+    pub fn carried(&self, head: Pc) -> Option<(Reg, Vec<Reg>)> {
+        let ops = self.loop_at(head);
+        let body = self.reached(ops.clone());
+        let is_contained = |pc: Pc| {
+            let op = self.op(pc);
+            !matches!(op, Op::Return { .. })
+                && !self.code.acts(op)
+                && op.successors(pc).all(|next| (ops.start..=ops.end).contains(&next))
+        };
+        if !body.clone().all(is_contained) || !body.clone().any(|pc| self.rolls(pc)) {
+            return None;
+        }
+        let mut changed: Vec<Reg> = body.clone().flat_map(|pc| self.op(pc).outputs()).collect();
+        changed.retain(|register| self.is_live(head, *register) || self.is_live(ops.end, *register));
+        changed.sort_unstable();
+        changed.dedup();
+        let (totals, others): (Vec<Reg>, _) =
+            changed.into_iter().partition(|register| self.only_adds(*register, body.clone()));
+        (totals.len() == 1).then(|| (totals[0], others))
     }
 
     /// The counters of the outermost loops that a run from `start` can enter only once.

@@ -44,6 +44,8 @@ pub(super) enum Purpose {
         until: Pc,
         total: Reg,
     },
+    /// One time through the loop with this head, condition and all. It ends with what it added and the loop's other variables.
+    Turn(Pc),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,6 +81,8 @@ pub(super) enum Reached {
 pub(super) struct Graph<'a> {
     pub machine: Machine<'a>,
     pub purpose: Purpose,
+    /// The ops at which it ends, other than by returning.
+    pub until: [Pc; 2],
     /// The world that the task started in.
     pub before: Overlay,
     /// Whether a register may hold a lazy value.
@@ -107,6 +111,11 @@ impl<'a> Graph<'a> {
         Graph {
             machine,
             purpose: task.purpose,
+            until: match task.purpose {
+                Purpose::Round { until, .. } => [until; 2],
+                Purpose::Turn(head) => [solver.flows.loop_at(head).end - 1, solver.flows.loop_at(head).end],
+                _ => [Pc::MAX; 2],
+            },
             before: task.world.clone(),
             has_lazy: task.registers.iter().any(|(_, value)| is_lazy(value)),
             may_be_endless: false,
@@ -254,20 +263,23 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Pushes all the mass through the chain. `unexplored` stands for what gets past the nodes that are in it.
-    pub fn absorb(&self, solver: &Solver<'a>, unexplored: impl FnOnce(&Listed) -> Ending) -> Result<Listed, Stop> {
+    /// Pushes all the mass through the chain. `complete` may say what becomes of the mass that gets past its nodes, which is otherwise cut.
+    pub fn absorb(
+        &self,
+        solver: &Solver<'a>,
+        complete: impl FnOnce(&Listed) -> Option<Listed>,
+    ) -> Result<Listed, Stop> {
         let absorbed = self.chain.absorb(&[(0, UBig::ONE)])?;
         let trapped =
             absorbed.trapped.into_iter().map(|(node, weight)| (Ending::Fault(self.no_way_out(solver, node)), weight));
-        let endings = self.exits.iter().cloned().zip(absorbed.exits).chain(trapped);
-        let mut listed = Listed::gathered(endings, absorbed.denominator);
-        if !absorbed.unexplored.is_zero() {
-            listed.endings.push((Ending::Cut, absorbed.unexplored));
-            let (ending, last) = (unexplored(&listed), listed.endings.len() - 1);
-            listed.endings[last].0 = ending;
-            listed = Listed::gathered(listed.endings, listed.denominator);
+        let followed =
+            Listed::gathered(self.exits.iter().cloned().zip(absorbed.exits).chain(trapped), absorbed.denominator);
+        if absorbed.unexplored.is_zero() {
+            return Ok(followed);
         }
-        Ok(listed)
+        let cut = [(Ending::Cut, absorbed.unexplored)];
+        Ok(complete(&followed)
+            .unwrap_or_else(|| Listed::gathered(followed.endings.into_iter().chain(cut), followed.denominator)))
     }
 
     fn no_way_out(&self, solver: &Solver<'a>, node: u32) -> Fault {
@@ -275,7 +287,7 @@ impl<'a> Graph<'a> {
             Node::Reward { next, .. } => self.no_way_out(solver, next),
             Node::Fork { site, .. } => {
                 let pc = solver.sites[site as usize].pc;
-                let place = solver.flows.loop_around(pc).map_or(pc.saturating_sub(1), |ops| ops.end - 1);
+                let place = solver.flows.loops_around(pc).last().map_or(pc.saturating_sub(1), |ops| ops.end - 1);
                 Fault::new("This goes round for ever: no roll leads out of it.")
                     .hint("Check the condition that should end it.")
                     .at(solver.code.span(place))

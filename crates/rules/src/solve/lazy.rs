@@ -75,17 +75,16 @@ impl<'a> Solver<'a> {
 impl<'a> Graph<'a> {
     /// In a loop, a fork is what lets states merge.
     pub(super) fn may_be_lazy(&self, solver: &Solver<'a>) -> bool {
-        let (flows, pc) = (&solver.flows, self.machine.pc);
-        self.counting.is_none() && (flows.loop_around(pc).is_none() || flows.adds_up(pc))
+        // The loop that this task is one round of does not go round within it.
+        let is_within = |ops: &std::ops::Range<u32>| ops.end <= self.until[0] || !self.machine.callers.is_empty();
+        self.counting.is_none() && !solver.flows.loops_around(self.machine.pc).any(is_within)
     }
 
     #[inline]
     pub(super) fn stays_lazy(&self, solver: &mut Solver<'a>, id: SourceId, to: Reg) -> bool {
         let (source, pc) = (&solver.sources[id.0 as usize], self.machine.pc);
-        let is_straight = self.nodes.is_empty() || solver.flows.loop_around(pc).is_none();
         let count = source.ending_count();
-        is_straight
-            && count > 1
+        count > 1
             && self.may_be_lazy(solver)
             && (self.nodes.is_empty() || count >= WORTH_PUTTING_OFF || solver.flows.feeds_list(pc, to))
             && source.numbers().is_some()
@@ -185,9 +184,8 @@ impl<'a> Graph<'a> {
 
     /// Puts a lazy result in its register, and forks on it at once if it is a number that should not wait.
     pub(super) fn settle(&mut self, solver: &mut Solver<'a>, to: Reg, kind: Kind) -> Result<Step, Stop> {
-        let was_added_up = solver.flows.adds_up(self.machine.pc - 1) && self.counting.is_none();
         match &kind {
-            Kind::Sum(sum) if !was_added_up && !self.may_be_lazy(solver) => Ok(Step::Fork(solver.sum(sum)?, to)),
+            Kind::Sum(sum) if !self.may_be_lazy(solver) => Ok(Step::Fork(solver.sum(sum)?, to)),
             _ => Ok(self.put_lazy(to, kind)),
         }
     }

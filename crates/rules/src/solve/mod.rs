@@ -20,8 +20,10 @@ mod spread;
 mod states;
 mod tasks;
 mod tuples;
+mod turns;
 mod unsettled;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -63,7 +65,7 @@ struct Solver<'a> {
     formulas: FxHashMap<Formula, SourceId>,
     /// By op: the formula last rolled there.
     last_rolled: FxHashMap<Pc, (Arc<Formula>, SourceId)>,
-    certainties: FxHashMap<Value, SourceId>,
+    by_content: FxHashMap<u64, SourceId>,
     mappings: FxHashMap<(Kind, Mapping), Option<SourceId>>,
     tasks: tasks::Tasks,
     writes: IndexSet<Vec<(Key, Option<Value>)>, FxBuildHasher>,
@@ -75,6 +77,12 @@ struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     fn new(code: &'a Code, base: Rc<Base<'a>>, request: &OddsRequest<'a>, tail_digits: u32) -> Solver<'a> {
+        let mut gathers = vec![false; code.ops.len()];
+        for (pc, op) in code.ops.iter().enumerate() {
+            if let Op::Jump { target } = op {
+                gathers[*target as usize] |= *target as usize <= pc;
+            }
+        }
         Solver {
             code,
             base,
@@ -87,13 +95,13 @@ impl<'a> Solver<'a> {
             sources: Vec::new(),
             formulas: FxHashMap::default(),
             last_rolled: FxHashMap::default(),
-            certainties: FxHashMap::default(),
+            by_content: FxHashMap::default(),
             mappings: FxHashMap::default(),
             tasks: tasks::Tasks::default(),
             writes: IndexSet::from_iter([Vec::new()]),
             sites: Vec::new(),
             site_numbers: FxHashMap::default(),
-            gathers: code.ops.iter().map(|op| matches!(op, Op::Next { .. })).collect(),
+            gathers,
         }
     }
 
@@ -112,11 +120,20 @@ impl<'a> Solver<'a> {
         Ok(SourceId(self.sources.len() as u32 - 1))
     }
 
-    fn certain(&mut self, value: Value) -> SourceId {
-        *self.certainties.entry(value).or_insert_with_key(|value| {
-            self.sources.push(Rc::new(Listed::certain(Ok(value.clone())).into()));
-            SourceId(self.sources.len() as u32 - 1)
-        })
+    /// Small sources that are equal share a number, so that draws from them count as copies of one.
+    fn add_listed(&mut self, listed: Listed) -> Result<SourceId, Stop> {
+        if listed.endings.len() > 256 {
+            return self.add(listed.into());
+        }
+        let hash = FxBuildHasher.hash_one(&listed);
+        if let Some(known) =
+            self.by_content.get(&hash).filter(|known| *self.sources[known.0 as usize].listed() == listed)
+        {
+            return Ok(*known);
+        }
+        let source = self.add(listed.into())?;
+        self.by_content.insert(hash, source);
+        Ok(source)
     }
 
     #[inline]

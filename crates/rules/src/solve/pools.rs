@@ -114,7 +114,9 @@ impl<'a> Solver<'a> {
             (Some(Kind::Pool(pool)), _) if pool.ranked.is_none() => Some(pool.clone()),
             (_, Some(items)) if items.len() <= 1_000 => {
                 let mut pool = Pool::default();
-                items.iter().for_each(|item| pool.add(self.certain(Value::list(vec![item.clone()])), 1));
+                for item in items {
+                    pool.add(self.add_listed(Listed::certain(Ok(Value::list(vec![item.clone()])))).ok()?, 1);
+                }
                 Some(pool)
             }
             _ => None,

@@ -55,7 +55,7 @@ impl Ending {
 }
 
 /// The weights are positive, and add up to the denominator.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Listed {
     pub endings: Vec<(Ending, UBig)>,
     pub denominator: UBig,

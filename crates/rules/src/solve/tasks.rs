@@ -102,7 +102,9 @@ impl<'a> Solver<'a> {
     /// `caller` is told what the task used.
     pub(super) fn task(&mut self, task: &Task, caller: &Sheets<'a>) -> Result<SourceId, Stop> {
         let keys = &mut self.tasks.keys;
+        // A turn may start at the same op as its function, or as a round of the loop around it.
         keys.push_number(task.pc);
+        keys.push(matches!(task.purpose, Purpose::Turn(_)).into());
         task.registers.iter().for_each(|(_, value)| keys.push(value.clone()));
         keys.push_number(task.draw.map_or(-1, |(source, _)| i64::from(source.0)));
         let key = keys.finish();

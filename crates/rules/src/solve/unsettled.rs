@@ -33,6 +33,8 @@ pub(super) struct Counted {
     /// By counter.
     pub multiples: std::collections::BTreeMap<u32, RBig>,
     pub offset: RBig,
+    /// Part of the offset is only a mean.
+    pub has_tail: bool,
 }
 
 /// So many independent draws from each source.
@@ -99,7 +101,7 @@ fn both(a: &Option<RBig>, b: &Option<RBig>, join: impl FnOnce(&RBig, &RBig) -> R
 
 impl Tail {
     /// A number is a tail of one outcome.
-    fn of(value: &Value) -> Option<Tail> {
+    pub(super) fn of(value: &Value) -> Option<Tail> {
         match (kind_of(value), value) {
             (Some(Kind::Tail(tail)), _) => Some(tail.clone()),
             (_, number) => number.as_ratio().map(|number| Tail {
@@ -194,7 +196,7 @@ impl Counted {
             Some(Kind::Tail(Tail { low: Some(low), mean, .. })) if *low >= RBig::ZERO => mean.clone()?,
             _ => value.as_ratio()?,
         };
-        Some(Counted { offset, ..Counted::default() })
+        Some(Counted { offset, has_tail: !value.is_number(), ..Counted::default() })
     }
 
     fn times(mut self, factor: &RBig) -> Counted {
@@ -207,7 +209,7 @@ impl Counted {
             .multiples
             .into_iter()
             .for_each(|(counter, multiple)| *self.multiples.entry(counter).or_default() += multiple);
-        Counted { offset: self.offset + other.offset, ..self }
+        Counted { offset: self.offset + other.offset, has_tail: self.has_tail || other.has_tail, ..self }
     }
 
     fn arithmetic(operator: Arithmetic, a: &Value, b: &Value) -> Option<Counted> {
