@@ -25,6 +25,7 @@ impl From<TooBig> for Stop {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Budget<'a> {
     pub for_player: bool,
     pub work: u64,
@@ -55,6 +56,11 @@ impl<'a> Budget<'a> {
             most_states,
             progress: request.progress,
         }
+    }
+
+    /// For a solver that still has the sources of earlier work.
+    pub fn holding(self, bytes: usize) -> Budget<'a> {
+        Budget { bytes, ..self }
     }
 
     #[inline]

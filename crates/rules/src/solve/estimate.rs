@@ -16,8 +16,7 @@ use crate::value::Value;
 /// Keeps what it has solved, for as long as one job lasts.
 #[derive(Default)]
 pub(crate) struct Estimator<'a> {
-    /// The second only finds means, which it can for loops whose outcomes are too many to list.
-    solvers: [Option<Box<Solver<'a>>>; 2],
+    solver: Option<Box<Solver<'a>>>,
     /// An endless tail was left out of some figure.
     pub is_approximate: bool,
 }
@@ -25,52 +24,51 @@ pub(crate) struct Estimator<'a> {
 impl<'a> Estimator<'a> {
     /// The machine is at an [`Op::Estimate`], and is left past it.
     pub fn estimate(&mut self, machine: &mut Machine<'a>) -> Result<(), Fault> {
-        let (pc, code) = (machine.pc, machine.code);
+        let (span, code) = (machine.code.span(machine.pc), machine.code);
         let request = OddsRequest { for_player: machine.step_limit < crate::limits::STEPS, ..OddsRequest::default() };
-        let may_count = matches!(code.ops[pc as usize], Op::Estimate { is_mean: true, .. })
-            && code.functions.iter().any(|function| function.has_open_loop);
-        for wants_only_means in [true, false].into_iter().skip(usize::from(!may_count)) {
-            let new = || {
-                Box::new(Solver {
-                    wants_only_means,
-                    ..Solver::new(code, machine.sheets.base.clone(), &request, FIRST_TAIL_DIGITS)
-                })
-            };
-            let solver = self.solvers[usize::from(wants_only_means)].get_or_insert_with(new);
-            (solver.budget, solver.is_approximate) = (Budget::new(&request, false), false);
-            let solved = solver.figure(machine);
-            machine.steps += solver.budget.work / 8;
-            let figure = match solved {
-                Ok(Ok(_)) if wants_only_means && solver.is_approximate => continue,
-                Ok(figure) => figure,
-                Err(stop) => {
-                    let why = if let Stop::TooLarge(why) = stop { why } else { "the work was stopped" };
-                    Err(Fault::new(format!("This is too large to solve exactly: {why}."))
-                        .hint("`houserule odds` can estimate it."))
-                }
-            };
-            self.is_approximate |= solver.is_approximate;
-            return figure.map(|figure| deliver(machine, figure)).map_err(|fault| fault.at(code.span(pc)));
-        }
-        Ok(())
-    }
-}
-
-fn deliver(machine: &mut Machine<'_>, figure: Value) {
-    if let Op::Estimate { to, resume, .. } = machine.code.ops[machine.pc as usize] {
-        machine.set(to, figure);
-        machine.pc = resume;
+        let new = || Box::new(Solver::new(code, machine.sheets.base.clone(), &request, FIRST_TAIL_DIGITS));
+        let solver = self.solver.get_or_insert_with(new);
+        solver.budget = Budget::new(&request, false).holding(solver.budget.bytes);
+        let solved = solver.estimate(machine);
+        machine.steps += solver.budget.work / 8;
+        self.is_approximate |= solver.is_approximate;
+        solved.unwrap_or_else(|stop| {
+            let why = if let Stop::TooLarge(why) = stop { why } else { "the work was stopped" };
+            let fault = Fault::new(format!("This is too large to solve exactly: {why}."));
+            Err(fault.hint("`houserule odds` can estimate what is inside the brackets.").at(span))
+        })
     }
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn estimate(&mut self, machine: &mut Machine<'a>) -> Result<Result<(), Fault>, Stop> {
+        let Op::Estimate { is_mean, to, resume } = self.code.ops[machine.pc as usize] else { return Ok(Ok(())) };
+        let may_count =
+            is_mean && !self.wants_only_means && self.code.functions.iter().any(|function| function.has_open_loop);
+        let figure = match may_count.then(|| self.mean_alone(machine)).transpose()?.flatten() {
+            Some(mean) => Ok(mean),
+            None => self.figure(machine, is_mean)?,
+        };
         let span = self.code.span(machine.pc);
-        Ok(self.figure(machine)?.map(|figure| deliver(machine, figure)).map_err(|fault| fault.at(span)))
+        Ok(figure.map_err(|fault| fault.at(span)).map(|figure| {
+            machine.set(to, figure);
+            machine.pc = resume;
+        }))
     }
 
-    fn figure(&mut self, machine: &Machine<'a>) -> Result<Result<Value, Fault>, Stop> {
-        let is_mean = matches!(self.code.ops[machine.pc as usize], Op::Estimate { is_mean: true, .. });
+    /// The mean of a loop that counts can be had without listing its outcomes, which may be too many.
+    fn mean_alone(&mut self, machine: &Machine<'a>) -> Result<Option<Value>, Stop> {
+        let new = || Solver::new(self.code, self.base.clone(), &OddsRequest::default(), self.tail_digits);
+        let solver = self.for_means.get_or_insert_with(|| Box::new(Solver { wants_only_means: true, ..new() }));
+        (solver.budget, solver.is_approximate) = (self.budget, false);
+        let figure = solver.figure(machine, true);
+        self.budget = solver.budget;
+        self.assumptions.rolled_in_secret |= solver.assumptions.rolled_in_secret;
+        solver.assumptions.questions.iter().for_each(|question| self.assumptions.note(question));
+        Ok(figure?.ok().filter(|_| !solver.is_approximate))
+    }
+
+    fn figure(&mut self, machine: &Machine<'a>, is_mean: bool) -> Result<Result<Value, Fault>, Stop> {
         let id = self.task(&self.task_at(machine, machine.pc + 1, Purpose::Estimate), &machine.sheets)?;
         let source = self.source(id);
         if let Some(mean) = source.as_spread().and_then(|spread| spread.whole_mean()).filter(|_| is_mean) {

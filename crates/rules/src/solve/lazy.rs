@@ -52,6 +52,13 @@ impl<'a> Solver<'a> {
     fn calculate(&mut self, operator: Arithmetic, left: &Value, right: &Value) -> Result<Option<Kind>, Stop> {
         let (Some(mut left), Some(right)) = (Sum::of(left), Sum::of(right)) else { return Ok(None) };
         if let Arithmetic::Add | Arithmetic::Subtract = operator {
+            // A spread only keeps a lower bound on its tail, and `hp - d6!` needs an upper one.
+            if operator == Arithmetic::Subtract
+                && left.parts.is_empty()
+                && self.spreads(&right.parts).iter().any(|(_, part)| part.has_tail())
+            {
+                return Ok(None);
+            }
             for (source, count) in right.parts {
                 let source =
                     if operator == Arithmetic::Add { Some(source) } else { self.mapped(source, Mapping::Negated)? };

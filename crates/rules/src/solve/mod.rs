@@ -59,6 +59,9 @@ struct Solver<'a> {
     tail_digits: u32,
     /// A loop that counts may stand for its mean alone.
     wants_only_means: bool,
+    /// The solver for which that holds, which `mean_of` tries first.
+    for_means: Option<Box<Solver<'a>>>,
+    /// A `chance_of` or `mean_of` left out an endless tail.
     is_approximate: bool,
     assumptions: Assumptions,
     sources: Vec<Rc<Source>>,
@@ -90,6 +93,7 @@ impl<'a> Solver<'a> {
             budget: Budget::new(request, !code.fallbacks.is_empty()),
             tail_digits,
             wants_only_means: false,
+            for_means: None,
             is_approximate: false,
             assumptions: Assumptions::default(),
             sources: Vec::new(),

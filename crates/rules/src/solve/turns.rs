@@ -28,20 +28,15 @@ impl<'a> Graph<'a> {
         while self.machine.pc == head && solver.gathers[head as usize] {
             self.machine.set(total, Value::Int(0));
             let turn = solver.task(&solver.task_at(&self.machine, head, Purpose::Turn(head)), &self.machine.sheets)?;
-            match split_off_gain(solver.source(turn).listed()) {
-                Some((course, gain))
-                    if let Some(gain) =
-                        Some(solver.add_listed(gain)?).filter(|gain| solver.source(*gain).numbers().is_some()) =>
-                {
-                    sum.add(gain, 1).ok_or(Stop::TOO_WIDE)?;
-                    self.machine.pc = if course[0] == Value::Bool(true) { ops.end } else { head };
-                    others
-                        .iter()
-                        .zip(&course[1..])
-                        .for_each(|(register, value)| self.machine.set(*register, value.clone()));
-                }
-                _ => solver.gathers[head as usize] = false,
-            }
+            let split = split_off_gain(solver.source(turn).listed());
+            let split = split.map(|(course, gain)| solver.add_listed(gain).map(|gain| (course, gain))).transpose()?;
+            let Some((course, gain)) = split.filter(|(_, gain)| solver.source(*gain).numbers().is_some()) else {
+                solver.gathers[head as usize] = false;
+                break;
+            };
+            sum.add(gain, 1).ok_or(Stop::TOO_WIDE)?;
+            self.machine.pc = if course[0] == Value::Bool(true) { ops.end } else { head };
+            others.iter().zip(&course[1..]).for_each(|(register, value)| self.machine.set(*register, value.clone()));
         }
         if sum.parts.is_empty() {
             self.machine.set(total, sum.offset.into());

@@ -76,15 +76,22 @@ impl Writer {
                 '$' => self.lists.push(name.clone()),
                 other => text.push(other),
             }
+            if letter == '}' {
+                self.forget(known);
+            }
         }
         if pattern.starts_with("var") {
             self.changeable.push(name);
         } else if !pattern.starts_with("let") {
-            self.numbers.truncate(known.0);
-            self.lists.truncate(known.1);
-            self.changeable.truncate(known.2);
+            self.forget(known);
         }
         text
+    }
+
+    fn forget(&mut self, (numbers, lists, changeable): (usize, usize, usize)) {
+        self.numbers.truncate(numbers);
+        self.lists.truncate(lists);
+        self.changeable.truncate(changeable);
     }
 
     fn number(&mut self, depth: u32) -> String {

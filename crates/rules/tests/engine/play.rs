@@ -78,7 +78,7 @@ fn a_roll_names_each_modifier() {
     let program = compile(&book, "strike(orm)", &world);
     let lines = program.explain(&program.run(Script { faces: &[13], ..Script::default() }));
     let lines: Vec<_> = lines.iter().map(|line| format!("{}{}", " ".repeat(line.depth.into()), line.text)).collect();
-    assert_eq!(lines[..3], ["strike(Orm) = 14", " d20: 13", " +1 from who.bonus"]);
+    assert_eq!(lines[..3], ["strike(Orm) = 14", " 1d20: 13", " +1 from who.bonus"]);
     assert!(
         lines.contains(&"  -1 from tired".to_owned()) && lines.contains(&"  +2 from might[score].bonus".to_owned()),
         "{lines:?}"
