@@ -32,6 +32,9 @@ const PLACED: [&str; 17] = [
     "end_effect",
 ];
 
+/// So many numbers in one section make a row of their own.
+const ROW: usize = 3;
+
 pub(super) fn page(visit: &Visit) -> Reply {
     let (scene, sheet) = (&visit.scene, visit.sheet()?);
     let is_creature = scene.is_a(sheet, "creature");
@@ -44,6 +47,9 @@ pub(super) fn page(visit: &Visit) -> Reply {
     let actions = actions.filter(|(action, _)| {
         !(is_placed(action.name()) || is_creature && gear::item_parameter(scene, action).is_some())
     });
+    let (common, actions): (Vec<_>, Vec<_>) = actions
+        .filter(|(action, _)| !is_moot(visit, sheet, action.name()))
+        .partition(|(action, _)| scene.is_core(action.section));
     let (numbers, rest): (Vec<_>, Vec<_>) =
         chapters::group(others, actions).into_iter().partition(|(_, chapter)| is_foremost(visit, sheet, chapter));
     let rest = (!rest.is_empty()).then(|| chapters::render(visit, sheet, rest));
@@ -55,12 +61,26 @@ pub(super) fn page(visit: &Visit) -> Reply {
             (panel(scene.section_title(section), html! { @for button in chapter.buttons { (button.quiet()) } }, chapters::tiles(visit, sheet, chapter.fields)))
         }
         @if is_creature { div.pair { (gear::belongings(visit, sheet)) (spells(visit, sheet)) (effects(visit, sheet)) } }
+        @if !common.is_empty() { div.row { @for (_, button) in common { (button) } } }
         @if let Some(rest) = rest {
             @if is_light(visit, sheet) { details.rest { summary { "The whole sheet" } (rest) } }
             @else { (panel("From the books", html! {}, rest)) }
         }
     };
     frame::page(visit, Tab::Sheets, &scene.name(sheet), body)
+}
+
+/// Whether one of core's actions would do nothing for this sheet.
+fn is_moot(visit: &Visit, sheet: SheetId, action: &str) -> bool {
+    let scene = &visit.scene;
+    let is_member = || scene.linked(SheetId::WORLD, "marching_order").contains(&sheet);
+    match action {
+        "join_party" => is_member(),
+        "leave_party" | "march" => !is_member(),
+        "check_morale" => !scene.field(sheet, "morale").is_number(),
+        "kill" => !scene.is_yes(sheet, "alive"),
+        _ => false,
+    }
 }
 
 /// Hirelings and monsters show the essentials, and fold the rest away.
@@ -70,13 +90,14 @@ fn is_light(visit: &Visit, sheet: SheetId) -> bool {
     scene.is_a(sheet, "creature") && (scene.kind_of(sheet) != "character" || is_retainer)
 }
 
-/// What belongs near the top: on a light sheet the fields of its own kind, and on a full one the rows of numbers to roll.
+/// What belongs near the top: on a light sheet the fields of its own kind, and on a full one the rows of scores and of numbers to roll.
 fn is_foremost(visit: &Visit, sheet: SheetId, chapter: &chapters::Chapter<'_>) -> bool {
     let kind = visit.scene.kind_of(sheet);
     if is_light(visit, sheet) || kind != "character" {
         kind != "character" && chapter.fields.iter().any(|view| visit.scene.book.kind(view.field.owner).name == kind)
     } else {
-        chapter.fields.iter().filter(|view| view.field.rolls.is_some()).count() >= 3
+        let is_score = |view: &FieldView| view.field.kind.is_some() && view.value.as_ref().is_ok_and(Value::is_number);
+        chapter.fields.iter().filter(|view| view.field.rolls.is_some() || is_score(view)).count() >= ROW
     }
 }
 

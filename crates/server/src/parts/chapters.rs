@@ -81,8 +81,8 @@ fn tile(visit: &Visit, sheet: SheetId, view: &FieldView, may_act: bool) -> Marku
     let length = shown.chars().count();
     let size = match length {
         _ if shown == "not set" => "words unset",
-        0..=7 => "",
-        8..=12 => "words",
+        0..=7 if !shown.starts_with(char::is_alphabetic) => "",
+        0..=12 => "words",
         13..=44 => "words long",
         _ => "words whole",
     };
