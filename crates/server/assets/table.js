@@ -3,6 +3,7 @@
 
 (() => {
   const TYPING_PAUSE = 180;
+  const NOTICE_STAYS = 15_000;
   const RETRY_PAUSES = [400, 1200, 3000];
   const root = document.documentElement;
   const theme = localStorage.getItem("theme");
@@ -152,6 +153,9 @@
   /** @param {Document} [page] */
   function notify(page) {
     byId("notice").replaceChildren(...(page?.body.childNodes ?? []));
+    // An entry stays in the journal, so its notice need not cover the page for long.
+    const told = byId("notice").querySelector(".told");
+    setTimeout(() => told?.matches(":focus-within") || told?.remove(), NOTICE_STAYS);
   }
 
   // Dialogs
@@ -195,7 +199,12 @@
     unanswered.set(key, id);
     body.set("_request", id);
     sending.add(key);
-    const { response, page } = await load(key, url, { method: "POST", body }).finally(() => sending.delete(key));
+    const { response, page } = await load(key, url, { method: "POST", body })
+      .catch((error) => {
+        notify(parse(byId("unanswered").innerHTML));
+        throw error;
+      })
+      .finally(() => sending.delete(key));
     loading.delete(key);
     unanswered.delete(key);
 
@@ -422,6 +431,7 @@
     stream = opened;
     opened.onmessage = catchUp;
     opened.onerror = () => {
+      byId("offline").hidden = false;
       catchUp();
       if (opened.readyState === EventSource.CLOSED) setTimeout(() => stream === opened && listen(), RETRY_PAUSES[2]);
     };

@@ -30,6 +30,8 @@ pub(crate) struct App {
     /// The request that last began a campaign, so that sending it again begins no other.
     pub last_beginning: Mutex<Option<String>>,
     game: Mutex<Option<Arc<Game>>>,
+    /// Keeps older news from overtaking newer.
+    announcing: Mutex<()>,
 }
 
 /// What open pages follow.
@@ -52,6 +54,7 @@ impl App {
             news: watch::Sender::default(),
             last_beginning: Mutex::default(),
             game: Mutex::default(),
+            announcing: Mutex::default(),
         })
     }
 
@@ -69,6 +72,7 @@ impl App {
 
     /// Tells open pages if the campaign has changed.
     pub fn announce(&self) {
+        let _in_order = lock(&self.announcing);
         let Some(Ok(state)) = self.game().map(|game| game.campaign.state()) else { return };
         self.news.send_if_modified(|news| {
             let is_new = news.state.as_ref().is_none_or(|known| known.hash != state.hash);

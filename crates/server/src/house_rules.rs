@@ -40,11 +40,7 @@ impl HouseRules {
 
     /// The version in play, if one was ever adopted. It goes by its file's name, as the campaign may have moved since.
     fn adopted<'a>(&self, shelf: &'a Shelf) -> Option<&'a BookText> {
-        let is_own = |book: &&BookText| {
-            let path = Path::new(&book.id);
-            book.files.len() == 1 && (path == self.path || !path.exists() && path.file_name() == self.path.file_name())
-        };
-        top_book(shelf).filter(is_own)
+        top_book(shelf).filter(|book| book.files.len() == 1 && Path::new(&book.id).file_name() == self.path.file_name())
     }
 
     /// The file's text, or else the version in play, or else nothing.

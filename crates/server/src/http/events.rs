@@ -24,6 +24,9 @@ pub(super) async fn stream(
         Ok((viewer, _)) => viewer,
         Err(refusal) => return refusal.into_notice(),
     };
+    // The news may not yet know of a player whom the command line has just added.
+    let announcer = app.clone();
+    let _ = tokio::task::spawn_blocking(move || announcer.announce()).await;
     let token = gate::players_token(&app, &headers).map(str::to_owned);
     let is_welcome = move |news: &News| match viewer {
         houserule_campaign::Actor::Referee => true,

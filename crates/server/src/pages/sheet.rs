@@ -12,7 +12,8 @@ use crate::parts::widgets::{Button, maybe, panel, sheet_path};
 use crate::parts::{chapters, values};
 
 /// Core's fields and actions that have a place of their own on a creature's sheet.
-const PLACED: [&str; 17] = [
+const PLACED: [&str; 18] = [
+    "write_notes",
     "name",
     "hp",
     "max_hp",
@@ -112,6 +113,7 @@ fn heading(visit: &Visit, sheet: SheetId) -> Markup {
                 p.faint { (creatures::description(scene, sheet)) (creatures::conditions(scene, sheet)) }
             }
             div.row.tools {
+                (maybe(notes_button(visit, sheet)))
                 a.button.quiet href={ "/journal?sheet=" (sheet.0) } { "History" }
                 @if visit.is_referee() {
                     @if can_be_shared {
@@ -123,6 +125,11 @@ fn heading(visit: &Visit, sheet: SheetId) -> Markup {
             }
         }
     }
+}
+
+fn notes_button(visit: &Visit, who: SheetId) -> Option<Button> {
+    let button = button_on(visit, who, "write_notes", &[]).filter(|_| visit.scene.is_a(who, "character"))?;
+    Some(button.quiet().label("Notes…"))
 }
 
 fn vitals(visit: &Visit, who: SheetId) -> Markup {

@@ -51,12 +51,24 @@ fn article(scene: &Scene, viewer: Actor, entry: &Entry, id: Option<String>) -> M
             @if let Some(total) = total { div.total { (total) } }
             @if shows_value { div.outcome { (values::block(scene, &account.value)) } }
             (lines(account, BRIEF_LINES))
+            @if let Some(question) = &account.asks { p { i { (prose(question)) } } }
             @if !is_told && !shows_value {
                 @for effect in entry.workings.effects.iter().take(3) { p.faint { (prose(&cut(effect, 160))) } }
             }
             (dice(account, BRIEF_DICE))
             @if viewer.is_referee() && entry.id == scene.state.head { (maybe(next_step(scene, &account.value))) }
         }
+    }
+}
+
+/// An entry in a line or two of plain words.
+pub(crate) fn gist(entry: &Entry) -> Markup {
+    let account = &entry.account;
+    let said = account.said.iter().take(BRIEF_LINES).map(|said| said.text.as_str()).collect::<Vec<_>>().join(" ");
+    let outcome = account.error.as_ref().or(account.result.as_ref());
+    html! {
+        @if !entry.actor.is_referee() { span.faint { (entry.actor_name) ": " } }
+        @if said.is_empty() { (cut(&account.title, 80)) " " b { (cut(outcome.map_or("", String::as_str), 160)) } } @else { (cut(&said, 240)) }
     }
 }
 

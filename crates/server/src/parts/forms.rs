@@ -51,6 +51,8 @@ struct Slot<'a> {
     default: Option<Value>,
     typed: Vec<String>,
     is_given: bool,
+    /// Its control was on the form, even if it was left empty.
+    is_sent: bool,
 }
 
 impl<'a> Slot<'a> {
@@ -79,6 +81,7 @@ impl<'a> Slot<'a> {
             default: parameter.default.as_ref().and_then(evaluate),
             typed,
             is_given,
+            is_sent: visit.fields.raw(&control).is_some(),
         }
     }
 
@@ -87,6 +90,7 @@ impl<'a> Slot<'a> {
         let label = label(&self.parameter.name.text);
         let is_ticked = matches!(self.kind, TypeName::List(_)) && self.choices.is_some();
         let value = match self.typed.last() {
+            None if self.parameter.name.text == "notes" && self.is_sent => Ok(Value::text("")),
             None if self.parameter.default.is_some() => return Ok(None),
             _ if is_ticked => {
                 let items = self.typed.iter().map(|typed| self.read_one(typed, item_type(self.kind)));
@@ -120,6 +124,8 @@ impl<'a> Slot<'a> {
             self.typed.clear();
         }
         let first = match (self.kind, &self.default) {
+            // Notes are rewritten, so their box starts with what they say now.
+            (TypeName::Text, Some(notes)) if self.parameter.name.text == "notes" && !self.is_sent => Some(notes),
             (TypeName::YesNo, Some(default @ Value::Bool(_))) => Some(default),
             (TypeName::YesNo, _) if is_required => Some(&Value::Bool(false)),
             (TypeName::Sheet(_), _) if is_required => self.choices.as_ref().and_then(|choices| choices.first()),

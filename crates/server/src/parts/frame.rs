@@ -4,7 +4,7 @@ use axum::response::IntoResponse;
 use houserule_campaign::Actor;
 use maud::{DOCTYPE, Markup, html};
 
-use super::widgets::{Button, banner, panel, prose, sheet_path};
+use super::widgets::{Button, banner, maybe, notice, panel, prose, sheet_path};
 use super::{entries, questions};
 use crate::http::assets::{ICON, SCRIPT, STYLE};
 use crate::http::{Refusal, Reply, Visit};
@@ -45,6 +45,9 @@ fn document(title: &str, game: Option<&str>, listens: bool, page: Markup, questi
                 a.skip href="#main" { "Skip to the page" }
                 noscript { p.banner { "The table needs JavaScript. Its one script comes from this computer." } }
                 p #offline role="alert" hidden { "Out of touch with the table. Trying again…" }
+                template #unanswered {
+                    (notice("refused", html! { "The table did not answer. Press that again: it will not count twice." }))
+                }
                 div #page { (page) }
                 div.dock { div #notice role="status" {} div #questions .stack aria-live="polite" { (questions) } }
                 dialog #dialog aria-label="Dialog" {
@@ -72,11 +75,11 @@ pub(crate) fn outside(title: &str, greeting: Markup, body: Markup) -> Markup {
 
 /// A whole page of the open campaign. `body` should begin with an `h1`.
 pub(crate) fn page(visit: &Visit, tab: Tab, title: &str, body: Markup) -> Reply {
-    let rail = tab.is_for_play().then(|| rail(visit)).transpose()?;
+    let (rail, ticker) = tab.is_for_play().then(|| news(visit)).transpose()?.unzip();
     let page = html! {
         (masthead(visit, tab))
         div.columns.railed[rail.is_some()] {
-            @if rail.is_some() { (finder::search_box(visit)) }
+            @if let Some(ticker) = ticker { div { (finder::search_box(visit)) (ticker) } }
             main #main tabindex="-1" {
                 @if visit.is_referee() { (warnings(visit, tab)) }
                 (body)
@@ -149,16 +152,19 @@ fn warnings(visit: &Visit, tab: Tab) -> Markup {
     }
 }
 
-fn rail(visit: &Visit) -> Result<Markup, Refusal> {
-    let undo = visit.scene.undoable(visit.campaign())?.map(|entry| {
+/// The latest entries to stand beside the page, and for where there is no room for them, the last one to stand over it.
+fn news(visit: &Visit) -> Result<(Markup, Markup), Refusal> {
+    let undo = maybe(visit.scene.undoable(visit.campaign())?.map(|entry| {
         let title = &entry.account.title;
         Button::post(format!("/entry/{}/undo", entry.id), "↶ Undo").quiet().named(format!("Undo {title}")).hint(title)
-    });
-    let latest = visit.scene.latest(visit.campaign())?.iter().filter(|entry| entries::is_news(entry));
-    let body = html! {
-        div #latest role="log" aria-live="off" {
-            @for entry in latest { (entries::brief(&visit.scene, visit.viewer, entry)) }
+    }));
+    let latest: Vec<_> = visit.scene.latest(visit.campaign())?.iter().filter(|entry| entries::is_news(entry)).collect();
+    let ticker = html! {
+        div.ticker {
+            a href="#latest" aria-live="polite" { @if let Some(entry) = latest.first() { (entries::gist(entry)) } }
+            (undo)
         }
     };
-    Ok(panel("Latest", super::widgets::maybe(undo), body))
+    let list = html! { div #latest { @for entry in &latest { (entries::brief(&visit.scene, visit.viewer, entry)) } } };
+    Ok((panel("Latest", undo, list), ticker))
 }

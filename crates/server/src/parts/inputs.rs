@@ -59,8 +59,10 @@ pub(crate) fn choices(scene: &Scene, kind: &TypeName, listed: Option<Value>) -> 
     Some(sheets.into_iter().map(Value::Sheet).collect())
 }
 
+/// Everyone has a sack, so a container says whose it is.
 fn option_label(scene: &Scene, choice: &Value) -> String {
-    let holder = choice.as_sheet().and_then(|sheet| scene.linked(sheet, "holder").pop());
+    let container = choice.as_sheet().filter(|sheet| scene.field(*sheet, "capacity").is_number());
+    let holder = container.and_then(|sheet| scene.linked(sheet, "holder").pop());
     let words = values::inline(scene, choice);
     holder.map_or_else(|| words.clone(), |holder| format!("{words} ({})", scene.name(holder)))
 }

@@ -1,7 +1,7 @@
 //! The questions that runs are waiting on. They stand over every page, and hold up nothing else.
 
 use houserule_campaign::{Actor, OpenQuestion};
-use houserule_rules::Value;
+use houserule_rules::{Formula, Line, Value};
 use maud::{Markup, html};
 
 use super::entries;
@@ -10,6 +10,7 @@ use crate::http::Visit;
 
 /// With more choices than this, a list takes the place of buttons.
 const MOST_BUTTONS: usize = 12;
+const MOST_ROLLS: usize = 18;
 
 pub(crate) fn all(visit: &Visit) -> Markup {
     html! { @for question in visit.scene.state.questions(visit.viewer) { (card(visit, &question)) } }
@@ -24,12 +25,7 @@ fn card(visit: &Visit, open: &OpenQuestion) -> Markup {
         @if let Some(entry) = entry.as_ref().filter(|_| open.may_answer) {
             div.so-far {
                 (entries::lines(&entry.account, 12))
-                @if !entry.workings.explanation.is_empty() {
-                    details open[entry.account.said.is_empty() && !entry.account.dice.is_empty()] {
-                        summary { "So far" }
-                        (entries::trace(&entry.workings.explanation, false))
-                    }
-                }
+                (rolls(&entry.workings.explanation))
             }
         }
         h3 { (prose(&open.question.prompt)) }
@@ -56,6 +52,19 @@ fn card(visit: &Visit, open: &OpenQuestion) -> Markup {
                     summary { "Waiting for " (state.name_of(open.asked_of)) }
                     div.stack { (body) }
                 }
+            }
+        }
+    }
+}
+
+/// The totals so far, such as the scores that a class is chosen by. The rest of the working would bury them.
+fn rolls(explanation: &[Line]) -> Markup {
+    let rolls = explanation.iter().filter_map(|line| line.text.split_once(": "));
+    let rolls: Vec<_> = rolls.filter(|(formula, _)| Formula::parse(formula).is_ok()).collect();
+    html! {
+        p.rolls {
+            @for (formula, faces) in &rolls[rolls.len().saturating_sub(MOST_ROLLS)..] {
+                span.die title=(faces) { small { (formula) } " " b { (faces.rsplit(" = ").next().unwrap_or(faces)) } } " "
             }
         }
     }

@@ -13,12 +13,20 @@ pub(crate) fn all(scene: &Scene) -> [(&'static str, String); 3] {
     [
         ("A table", include_str!("../../assets/starters/table.md").to_owned()),
         ("A changed rule", include_str!("../../assets/starters/rule.md").to_owned()),
-        ("A new class", new_class(scene)),
+        ("A new class", format!("{NEW_CLASS}\n{}", books_own_example(scene).unwrap_or_else(|| copied_rows(scene)))),
     ]
 }
 
-/// The example, and a copy of the first class's row in every table of these books that is kept by class.
-fn new_class(scene: &Scene) -> String {
+/// A book whose classes take more than rows says how to add one, in a `markdown` block under this heading.
+fn books_own_example(scene: &Scene) -> Option<String> {
+    let sections = scene.book.books.iter().flat_map(|book| &book.documents).flat_map(|document| &document.sections);
+    let section = sections.filter(|section| section.title == "Adding a Class").last()?;
+    let lines = scene.book.sources.excerpt(section.body, "").lines().skip_while(|line| *line != "````markdown").skip(1);
+    Some(lines.take_while(|line| *line != "````").map(|line| format!("{line}\n")).collect())
+}
+
+/// A copy of the first class's row in every table of these books that is kept by class.
+fn copied_rows(scene: &Scene) -> String {
     let name = NEW_CLASS.split('"').nth(1).unwrap_or_default();
     let classes = scene.call("class_names", Vec::new());
     let own_classes = scene.call("class_table", Vec::new()).to_string();
@@ -29,7 +37,7 @@ fn new_class(scene: &Scene) -> String {
         let model = table.rows.iter().find(|row| classes.parts().first().is_some_and(|class| row.key.covers(class)))?;
         (is_used && !table.is_random() && is_in_force(&scene.book, id)).then(|| amendment(table, name, model))
     });
-    std::iter::once(NEW_CLASS.to_owned()).chain(amendments).collect::<Vec<_>>().join("\n")
+    amendments.collect::<Vec<_>>().join("\n")
 }
 
 fn amendment(table: &Table, name: &str, model: &houserule_rules::table::Row) -> String {

@@ -16,7 +16,8 @@ const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --no
 /// Gives the named control once the page is at rest. An open dialog hides all else.
 const FIND: &str = r#"
     const [kind, name] = arguments, { busy, typing } = document.documentElement.dataset;
-    if (document.readyState !== "complete" || busy !== undefined || typing !== undefined) return "the page is busy";
+    const isBusy = (busy ?? typing) !== undefined && document.querySelector("p#offline[hidden]");
+    if (document.readyState !== "complete" || isBusy) return "the page is busy";
     const scope = document.querySelector("dialog[open]") ?? document.body;
     const words = (node) => node?.textContent.trim();
     const names = (node) => [node.ariaLabel, words(node), words(node.firstElementChild), words(node.closest("label")?.firstElementChild)];
@@ -145,10 +146,9 @@ impl Window {
         self.press(sender).await;
     }
 
-    /// The words, or else the value, of all that a selector finds.
+    /// The words in all that a selector finds.
     pub async fn read(&self, selector: &str) -> Vec<String> {
-        let script =
-            "return [...document.querySelectorAll(arguments[0])].map((node) => node.value || node.textContent)";
+        let script = "return [...document.querySelectorAll(arguments[0])].map((node) => node.matches(`input`) ? node.value : node.textContent)";
         self.0.execute(script, vec![json!(selector)]).await.and_then(|found| found.convert()).unwrap_or_default()
     }
 

@@ -100,8 +100,9 @@ async fn in_a_browser_a_double_click_counts_once_and_a_click_outlives_a_restart(
     assert_eq!(table.file().state().unwrap().world.now, 600);
 
     table.stop().await;
-    ann.click("Hurt Brom").await;
     ann.sees("#offline:not([hidden])", "Out of touch").await;
+    ann.click("Hurt Brom").await;
+    ann.sees("#notice", "Press that again").await;
     table.run("pass_turn()", &[]);
     table.start();
     ann.sees("h1", "Day 1, 00:20").await;

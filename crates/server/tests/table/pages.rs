@@ -118,6 +118,19 @@ async fn a_field_explains_itself_and_an_edit_writes_only_what_was_changed() {
 }
 
 #[tokio::test]
+async fn a_player_keeps_their_own_notes() {
+    let table = Table::with_book("core");
+    let ann = table.player("Ann", "Brom").await;
+    let brom = table.sheet("Brom");
+    ann.act("write_notes", brom, &[("asked.notes", "Owes Pip 3 gold.\nFears bells.")]).await.shows("");
+    ann.get(&format!("/act?_action=write_notes&given.who={}", key(brom)))
+        .await
+        .shows("3 gold.\nFears bells.</textarea>");
+    ann.act("write_notes", brom, &[("asked.notes", "")]).await.shows("");
+    assert_eq!(table.field("Brom", "notes"), "".into());
+}
+
+#[tokio::test]
 async fn an_encounter_shows_the_chance_to_hit_and_the_partys_odds() {
     let table = Table::with_book("core");
     let referee = table.referee().await;
