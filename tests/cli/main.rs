@@ -16,4 +16,5 @@ mod list;
 mod notation;
 mod odds;
 mod roll;
+mod serve;
 mod usage;

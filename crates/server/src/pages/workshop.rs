@@ -107,10 +107,14 @@ fn problem(book: &Rulebook, fault: &Diagnostic, line: Option<usize>) -> Markup {
 pub(super) fn check(visit: &Visit) -> Reply {
     let book = draft(visit);
     let faults = faults(visit, &book);
+    let preview = visit.scene.state.preview(&book);
     let problems = html! { @for (fault, line) in &faults { (problem(&book, fault, *line)) } };
     fragment(html! {
         @if !faults.is_empty() { (panel("To put right", html! {}, problems)) }
-        @if let Ok(preview) = visit.scene.state.preview(&book) {
+        @if let (Err(why), false) = (&preview, faults.iter().any(|(fault, _)| fault.is_error())) {
+            p.fault { (prose(&why.to_string())) }
+        }
+        @if let Ok(preview) = &preview {
             (panel("If you adopt this", html! {}, html! {
                 @if preview.is_unchanged { p.empty { "Nothing changes. These are the rules in play." } }
                 @else { ul.effects { @for note in &preview.notes { li { (prose(note)) } } } }

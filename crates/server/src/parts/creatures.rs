@@ -29,7 +29,7 @@ pub(crate) fn description(scene: &Scene, who: SheetId) -> String {
     }
     if scene.is_a(who, "monster") {
         parts.push(format!("{} HD", inline(scene, &scene.field(who, "hd"))));
-    } else if scene.kind_of(who) != "character" {
+    } else if scene.kind_of(who) != "character" && who != SheetId::WORLD {
         parts.push(scene.kind_of(who).replace('_', " "));
     }
     let player = scene.state.owner_of(who).and_then(|player| scene.state.player(player));

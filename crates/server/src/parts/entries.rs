@@ -40,7 +40,8 @@ fn article(scene: &Scene, viewer: Actor, entry: &Entry, id: Option<String>) -> M
     let total =
         Some(&account.value).filter(|value| value.is_number() && !is_told).map(|total| values::inline(scene, total));
     let total = total.filter(|total| total.len() <= 9);
-    let shows_value = total.is_none() && account.result.is_some() && (!is_told || entry.kind == Kind::Roll);
+    // A run that tells its own story has said what its result would.
+    let shows_value = total.is_none() && account.result.is_some() && !is_told;
     html! {
         article.entry.undone[entry.undone_by.is_some()] id=[id] {
             header {

@@ -132,7 +132,7 @@ impl Input<'_> {
         let (typed, required) = (self.typed.last().map_or("", String::as_str), self.if_empty.is_none());
         let list = self.choices.as_ref().map(|_| format!("choices-{}", self.name));
         html! {
-            label.field {
+            label.field.wide[typed.len() > 18] {
                 span { (self.label) @if matches!(self.kind, TypeName::List(_)) { " (with commas between)" } }
                 @if self.name.ends_with(".notes") || typed.contains('\n') {
                     // Browsers drop a line end that follows the tag.
