@@ -101,7 +101,8 @@ def siege(attackers: int, defenders: int) -> Odds:
     @cache
     def losses(attacking: int, defending: int) -> Any:
         """The defenders who fall in one clash."""
-        return d(6).pool(attacking).sort_pair(">", d(6).pool(defending), extra="drop").size()
+        attack, defence = (d(6).pool(count).highest(min(attacking, defending)) for count in (attacking, defending))
+        return attack.sort_pair(">", defence).size()
 
     @cache
     def battle(attackers: int, defenders: int) -> Odds:
