@@ -158,7 +158,7 @@ def measure(program: str, campaign: Path) -> list[dict[str, str]]:
 def main() -> None:
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    program, entries = sys.argv[1], int((sys.argv[2:] or [ENTRIES])[0])
+    program, entries = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else ENTRIES
     with tempfile.TemporaryDirectory() as disk, tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
         campaign = Path(disk) / "long.campaign"
         prepare(program, campaign, entries)
