@@ -25,6 +25,9 @@ fn typed_code_is_limited_when_rolled_and_when_solved() {
         ("var xs = [1]; while yes { xs = [xs, xs] }", "1,000,000 items"),
         ("var xs = []; while yes { xs = [xs] }", "128 deep"),
         ("var t = \"x\"; while yes { t += t }", "1 MiB"),
+        ("var r = {}; r[1..200000] = 1", "1 MiB"),
+        ("for n in 2^63 - 2..2^63 - 1 { }", "2^63"),
+        ("var f = dice(d6); for n in 1..9 { f += f }; [f for n in 1..10000]", "1,000,000 items"),
     ] {
         for command in ["roll", "odds"] {
             run(&format!("{command} '{typed}'")).fails(limit);

@@ -18,3 +18,4 @@ mod odds;
 mod roll;
 mod serve;
 mod usage;
+mod work;

@@ -57,8 +57,15 @@ impl Diagnostic {
             let end = text.floor_char_boundary(self.span.end as usize).max(start);
             // A whole table or rule would bury the message, so only its first line is marked.
             let end = text[start..end].find(['\r', '\n']).map_or(end, |line_end| start + line_end);
-            let marked = AnnotationKind::Primary.span(start..end);
-            group = group.element(Snippet::source(text).path(file.map(|file| file.path.as_str())).annotation(marked));
+            // The renderer reads all that it is given, which for a long file's many faults would take minutes.
+            let first = text[..start].strip_suffix('\n').filter(|_| start == text.len()).unwrap_or(&text[..start]);
+            let first = first.rfind('\n').map_or(0, |line_end| line_end + 1);
+            let last = text[end..].find('\n').map_or(text.len(), |line_end| end + line_end + 1);
+            let place = sources.locate(Span::new(self.span.file, first..first));
+            let line = place.map_or_else(|| text[..first].matches('\n').count() + 1, |place| place.line);
+            let snippet =
+                Snippet::source(&text[first..last]).line_start(line).path(file.map(|file| file.path.as_str()));
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(start - first..end - first)));
         }
         let group = group.elements(self.hints.iter().map(|hint| Level::HELP.message(harmless(hint))));
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };

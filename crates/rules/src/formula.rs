@@ -9,7 +9,7 @@ use crate::fault::Fault;
 use crate::limits;
 use crate::source::{FileId, Span};
 use crate::syntax::{self, Expr, ExprKind};
-use crate::value::{Arithmetic, Value};
+use crate::value::{Arithmetic, Value, Work};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
@@ -37,7 +37,10 @@ impl Formula {
             _ => {
                 let (operator, left, right) = expr.as_arithmetic(is_primitive)?;
                 let side = |side: &Expr| crate::with_stack(|| Formula::of_expr(side, is_primitive));
-                Formula::join(operator, side(&left)?, side(&right)?).ok()
+                // Long numbers are left to a run, which counts what they cost.
+                let is_slight = |part: &Formula| !matches!(part, Formula::Number(number) if !number.is_slight());
+                let (left, right) = (side(&left).filter(is_slight)?, side(&right).filter(is_slight)?);
+                Formula::join(operator, left, right).ok().filter(is_slight)
             }
         }
     }
@@ -100,6 +103,15 @@ impl Formula {
         }
     }
 
+    /// How many items of a list it counts as.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Formula::Number(number) => number.bulk().0,
+            Formula::Dice(term) => 1 + term.modifiers.len(),
+            Formula::Combined(_, sides) => sides.0.size() + sides.1.size(),
+        }
+    }
+
     pub fn first_term(&self) -> Option<&Term> {
         match self {
             Formula::Number(_) => None,
@@ -138,11 +150,21 @@ impl Formula {
     }
 
     /// The total, with each term rolled by `roll` from left to right.
-    pub(crate) fn evaluate(&self, roll: &mut impl FnMut(&Term) -> Result<Value, Fault>) -> Result<Value, Fault> {
+    pub(crate) fn evaluate(
+        &self,
+        work: &mut Work,
+        roll: &mut impl FnMut(&Term) -> Result<Value, Fault>,
+    ) -> Result<Value, Fault> {
         match self {
             Formula::Number(number) => Ok(number.clone()),
-            Formula::Dice(term) => roll(term),
-            Formula::Combined(operator, sides) => operator.apply(&sides.0.evaluate(roll)?, &sides.1.evaluate(roll)?),
+            Formula::Dice(term) => {
+                work.add(term.modifiers.len() * (1 + term.count as usize / 8))?;
+                roll(term)
+            }
+            Formula::Combined(operator, sides) => {
+                let (left, right) = (sides.0.evaluate(work, roll)?, sides.1.evaluate(work, roll)?);
+                work.calculate(*operator, &left, &right)
+            }
         }
     }
 

@@ -123,6 +123,11 @@ impl Wanted {
             _ => false,
         }
     }
+
+    #[inline]
+    pub fn steps_to_check(&self, value: &Value) -> usize {
+        if matches!(self, Wanted::List(item) if **item != Wanted::Any) { value.bulk().0 } else { 0 }
+    }
 }
 
 /// As it reads after "must be".

@@ -43,7 +43,10 @@ impl Compiler<'_> {
         span: Span,
     ) -> Known {
         if let (Some(a), Some(b)) = (self.constant_of(left.operand), self.constant_of(right.operand))
+            && a.is_slight()
+            && b.is_slight()
             && let Ok(value) = operator.apply(a, b)
+            && value.is_slight()
         {
             return self.constant(value);
         }

@@ -8,7 +8,7 @@ use crate::book::{BookId, DefId, Field, KindId};
 use crate::code::{FunctionId, Op, Operand, Operands, Pc, Primitive, Reg, Rolled};
 use crate::machine::{Arguments, apply_pure};
 use crate::source::Span;
-use crate::value::{Text, Value};
+use crate::value::{Text, Value, Work};
 
 /// As much as is known of a value before the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,10 +192,16 @@ impl Compiler<'_> {
 
     /// Works it out now if its arguments are constants.
     pub(super) fn apply(&mut self, primitive: Primitive, arguments: &[Operand], to: Option<Reg>, span: Span) -> Known {
-        let is_constant = primitive.is_pure() && arguments.iter().all(|argument| argument.constant().is_some());
+        let is_constant = primitive.is_pure()
+            && arguments.iter().all(|argument| self.constant_of(*argument).is_some_and(Value::is_slight));
         if is_constant
             && primitive != Primitive::Range
-            && let Ok(value) = apply_pure(&self.code, primitive, Arguments::new(arguments, &self.code.constants, &[]))
+            && let Ok(value) = apply_pure(
+                &self.code,
+                primitive,
+                Arguments::new(arguments, &self.code.constants, &[]),
+                &mut Work::default(),
+            )
             && value.require_all_known().is_ok()
         {
             return self.constant(value);

@@ -54,6 +54,7 @@ impl Machine<'_> {
         column: Option<u16>,
     ) -> Result<Option<Entry>, Fault> {
         let operands = self.code.operands(keys);
+        self.charge(operands.iter().map(|key| self.get(*key).effort() - 1).sum())?;
         let value = match (self.get(from), operands) {
             (Value::Table(table), _) => {
                 let keys: SmallVec<[&Value; 2]> = operands.iter().map(|key| self.get(*key)).collect();
@@ -91,6 +92,8 @@ impl Machine<'_> {
     ) -> Result<bool, Fault> {
         let (name, value) = (self.get(key).clone(), self.get(value).clone());
         name.require_known()?;
+        let is_on_sheet = self.get(container.into()).as_sheet().is_some();
+        self.charge(name.effort() - 1 + if is_on_sheet { value.bulk().0 - 1 } else { 0 })?;
         let field = self.field_id(key);
         let container = &mut self.stack[self.base + container as usize];
         let mut copied = 0;
@@ -110,7 +113,7 @@ impl Machine<'_> {
                 if Arc::strong_count(record) > 1 {
                     copied = record.values().len();
                 }
-                Arc::make_mut(record).insert(known.unwrap_or_else(|| key_text(&name)), value);
+                Arc::make_mut(record).insert(known.map_or_else(|| key_text(&name), Ok)?, value);
             }
             other => return Err(no_parts(other, &name)),
         }
@@ -150,6 +153,7 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn check_argument(&mut self, register: Reg, check: u32) -> Result<(), Fault> {
         let (wanted, ..) = &self.code.checks[check as usize];
+        self.steps += wanted.steps_to_check(self.get(register.into())) as u64;
         if self.sheets.admits(wanted, self.get(register.into())) {
             Ok(())
         } else {
@@ -160,6 +164,7 @@ impl Machine<'_> {
     /// A sheet may be given by its name.
     #[cold]
     fn convert_argument(&mut self, register: Reg, check: u32) -> Result<(), Fault> {
+        self.charge(16 * self.sheets.ids().count())?;
         let (wanted, name, function) = &self.code.checks[check as usize];
         let call =
             self.callers.last().map_or(crate::Span::NOWHERE, |caller| self.code.span(caller.resume.saturating_sub(1)));
@@ -186,10 +191,10 @@ pub(crate) fn not_random(table: &crate::table::Table) -> Fault {
     }
 }
 
-fn key_text(key: &Value) -> Text {
+fn key_text(key: &Value) -> Result<Text, Fault> {
     match key {
-        Value::Text(text) => text.clone(),
-        other => other.to_string().into(),
+        Value::Text(text) => Ok(text.clone()),
+        other => key_text(&Value::checked_text(&other.to_string())?),
     }
 }
 

@@ -21,7 +21,7 @@ use crate::fault::Fault;
 use crate::formula::Formula;
 use crate::limits;
 use crate::names::with_commas;
-use crate::value::{Arithmetic, Value};
+use crate::value::{Arithmetic, Comparison, Value, Work};
 
 pub(crate) trait Driver {
     /// Whether a person sees the run: what is said, asked and traced.
@@ -42,6 +42,12 @@ pub(crate) trait Driver {
         constant: Option<usize>,
         machine: &Machine<'_>,
     ) -> Result<Option<Value>, Fault>;
+
+    /// The steps that rolling has taken since this was last asked.
+    #[inline]
+    fn take_work(&mut self) -> u64 {
+        0
+    }
 
     /// Carries out `say`, `secret` and `ask`.
     fn converse(&mut self, primitive: Primitive, arguments: Arguments<'_>, sheets: &Sheets<'_>)
@@ -206,6 +212,7 @@ impl<'a> Machine<'a> {
                 Op::Apply { primitive, to, arguments } => {
                     let value = match primitive {
                         Primitive::Say { .. } | Primitive::Secrecy(_) | Primitive::Ask { .. } => {
+                            self.charge(self.arguments(arguments).iter().map(Value::effort).sum())?;
                             driver.converse(primitive, self.arguments(arguments), &self.sheets)?
                         }
                         _ => self.apply(primitive, arguments)?,
@@ -222,7 +229,11 @@ impl<'a> Machine<'a> {
                     other => return Err(not_a_condition(other)),
                 },
                 Op::BranchOn { comparison, left, right, when, target } => {
-                    if comparison.apply(self.get(left), self.get(right))? == when {
+                    let holds = match (self.get(left), self.get(right)) {
+                        (Value::Int(a), Value::Int(b)) => comparison.holds(a.cmp(b)),
+                        _ => self.compare(comparison, left, right)?,
+                    };
+                    if holds == when {
                         next = target;
                     }
                 }
@@ -275,7 +286,10 @@ impl<'a> Machine<'a> {
                 Op::Broken { fault } => return Err(code.faults[fault as usize].clone()),
                 Op::Roll { to, subject, modifier, is_lenient } => match self.get(subject) {
                     Value::Formula(formula) => match driver.roll(formula, subject.constant(), self)? {
-                        Some(total) => self.set(to, total),
+                        Some(total) => {
+                            self.steps += driver.take_work();
+                            self.set(to, total);
+                        }
                         None => return Ok(self.halt_for(formula.clone(), to)),
                     },
                     // A cell such as `2-8` names dice by their range.
@@ -386,20 +400,27 @@ impl<'a> Machine<'a> {
         left: Operand,
         right: Operand,
     ) -> Result<(), Fault> {
-        let operand = self.get(right).clone();
+        let (operand, mut work) = (self.get(right).clone(), Work::default());
         if left.register() == Some(to) && matches!(self.get(left), Value::List(_)) {
-            self.charge(operand.bulk().0)?;
-            return operator.assign(&mut self.stack[self.base + to as usize], &operand);
+            work.assign(operator, &mut self.stack[self.base + to as usize], &operand)?;
+            return self.charge(work.take() as usize);
         }
-        let result = operator.apply(self.get(left), &operand)?;
+        let result = work.calculate(operator, self.get(left), &operand)?;
         if D::IS_WATCHED {
             driver.observe(Sight::Sum { operator, sides: [self.get(left), &operand] }, self);
         }
-        let size = result.bulk().0.max(self.get(left).bulk().0).max(operand.bulk().0);
-        // Multiplying and reducing long numbers costs more than their length.
-        self.charge(if result.is_number() { size * size.isqrt() * 8 } else { size })?;
+        self.charge(work.take() as usize)?;
         self.set(to, result);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn compare(&mut self, comparison: Comparison, left: Operand, right: Operand) -> Result<bool, Fault> {
+        self.charge(match (self.get(left), self.get(right)) {
+            (Value::None, _) | (_, Value::None) => 0,
+            (a, b) => a.effort().max(b.effort()) - 1,
+        })?;
+        comparison.apply(self.get(left), self.get(right))
     }
 
     fn push(&mut self, list: Reg, item: Operand) -> Result<(), Fault> {
@@ -424,7 +445,7 @@ pub(crate) fn too_deep() -> Fault {
 }
 
 #[cold]
-fn too_long(limit: u64) -> Fault {
+pub(crate) fn too_long(limit: u64) -> Fault {
     Fault::limit(format_args!("A run of more than {} steps", with_commas(limit)))
         .hint("Is there a loop with no way out, or a rule that calls itself without end?")
 }

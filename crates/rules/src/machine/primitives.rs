@@ -9,7 +9,7 @@ use crate::code::{Code, Operand, Operands, Primitive, Wanted};
 use crate::dice::{Die, Term};
 use crate::fault::Fault;
 use crate::formula::Formula;
-use crate::value::{Arithmetic, Comparison, Record, SheetId, Value};
+use crate::value::{Arithmetic, Comparison, Record, SheetId, Value, Work};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arguments<'a> {
@@ -63,7 +63,12 @@ impl<'a> Arguments<'a> {
 }
 
 /// For a primitive that [`Primitive::is_pure`].
-pub(crate) fn apply_pure(code: &Code, primitive: Primitive, arguments: Arguments<'_>) -> Result<Value, Fault> {
+pub(crate) fn apply_pure(
+    code: &Code,
+    primitive: Primitive,
+    arguments: Arguments<'_>,
+    work: &mut Work,
+) -> Result<Value, Fault> {
     let first = || arguments.get(0);
     let all = || arguments.iter().cloned().collect();
     let table = |table: &crate::value::TableRef| &code.tables[table.index as usize];
@@ -72,8 +77,11 @@ pub(crate) fn apply_pure(code: &Code, primitive: Primitive, arguments: Arguments
         Primitive::Record(shape) => Value::from(Record::new(code.shapes[shape as usize].clone(), all())).checked()?,
         Primitive::Term(term) => Formula::Dice(computed_term(&code.terms[term as usize], arguments)?).into(),
         Primitive::Formula => match first() {
-            Value::Text(text) if let Some(formula) = crate::table::range_as_dice(text) => formula.into_value(),
-            Value::Text(text) => Formula::parse(text).map_err(|why| Fault::new(why.to_string()))?.into_value(),
+            Value::Text(text) => {
+                work.add(text.len())?;
+                let formula = crate::table::range_as_dice(text).map_or_else(|| Formula::parse(text), Ok);
+                formula.map_err(|why| Fault::new(why.to_string()))?.into_value()
+            }
             formula @ (Value::Formula(_) | Value::Int(_) | Value::Big(_)) => formula.clone(),
             other => return Err(Fault::expected("dice or a number", other)),
         },
@@ -92,7 +100,11 @@ pub(crate) fn apply_pure(code: &Code, primitive: Primitive, arguments: Arguments
                 return Err(Fault::expected("a list, a table or a record to go through", other).maybe_hint(hint));
             }
         },
-        Primitive::Whole => arguments.whole(0)?.into(),
+        Primitive::Whole => match arguments.whole(0)? {
+            // A loop must be able to count one past its end.
+            i64::MAX => return Err(Fault::limit("A count of 2^63 - 1 or more")),
+            whole => whole.into(),
+        },
         Primitive::Times => {
             crate::value::check_length(arguments.count(0)?)?;
             first().clone()
@@ -106,11 +118,11 @@ pub(crate) fn apply_pure(code: &Code, primitive: Primitive, arguments: Arguments
         } as i64),
         Primitive::Sum => {
             let mut total = Value::None;
-            arguments.list(0)?.iter().try_for_each(|item| Arithmetic::Add.assign(&mut total, item))?;
+            arguments.list(0)?.iter().try_for_each(|item| work.assign(Arithmetic::Add, &mut total, item))?;
             if total == Value::None { Value::Int(0) } else { total }
         }
-        Primitive::Min => extreme(Arithmetic::Min, first())?,
-        Primitive::Max => extreme(Arithmetic::Max, first())?,
+        Primitive::Min => extreme(Arithmetic::Min, first(), work)?,
+        Primitive::Max => extreme(Arithmetic::Max, first(), work)?,
         Primitive::Sides => match first() {
             Value::Formula(formula) if let Some(term) = formula.first_term() => Value::Int(match term.die {
                 Die::Sides(sides) => sides.into(),
@@ -127,7 +139,10 @@ pub(crate) fn apply_pure(code: &Code, primitive: Primitive, arguments: Arguments
         Primitive::Split => split(first(), arguments.text(1)?)?,
         Primitive::Lower => Value::checked_text(&arguments.text(0)?.to_lowercase())?,
         Primitive::Number => match first() {
-            Value::Text(text) => crate::table::read_number(text.trim()).unwrap_or_default(),
+            Value::Text(text) => {
+                work.add(text.len())?;
+                crate::table::read_number(text.trim()).unwrap_or_default()
+            }
             other => other.require_known().map(|()| if other.is_number() { other.clone() } else { Value::None })?,
         },
         Primitive::Known => (!matches!(first(), Value::Blank(_))).into(),
@@ -172,13 +187,13 @@ fn chance_die(chance: &Value) -> Result<Value, Fault> {
     Ok(if is_percentage { Value::Int(100) } else { RBig::from(ratio.denominator().clone()).into() })
 }
 
-fn extreme(operator: Arithmetic, of: &Value) -> Result<Value, Fault> {
+fn extreme(operator: Arithmetic, of: &Value, work: &mut Work) -> Result<Value, Fault> {
     let word = if operator == Arithmetic::Min { "lowest" } else { "highest" };
     match of {
         Value::List(list) => {
             let (first, rest) =
                 list.split_first().ok_or_else(|| Fault::new(format!("An empty list has no {word} item.")))?;
-            rest.iter().try_fold(first.clone(), |best, item| operator.apply(&best, item))
+            rest.iter().try_fold(first.clone(), |best, item| work.calculate(operator, &best, item))
         }
         Value::Formula(formula) => {
             let (low, high) = formula.bounds();
@@ -209,16 +224,10 @@ fn split(whole: &Value, by: &str) -> Result<Value, Fault> {
 
 impl Machine<'_> {
     pub(super) fn apply(&mut self, primitive: Primitive, operands: Operands) -> Result<Value, Fault> {
-        let arguments = self.arguments(operands);
-        let read = match primitive {
-            Primitive::Len | Primitive::Items | Primitive::Known | Primitive::Lacks | Primitive::Is(_) => 0,
-            Primitive::In if arguments.get(1).as_list().is_none() => 0,
-            Primitive::All(_) | Primitive::SheetNamed => self.sheets.ids().count(),
-            Primitive::Schedule | Primitive::Cancel | Primitive::Remove => self.sheets.schedule().len(),
-            _ => arguments.iter().map(|argument| argument.bulk().0).sum(),
-        };
+        self.charge(self.steps_to_read(primitive, self.arguments(operands)))?;
+        let (arguments, mut work) = (self.arguments(operands), Work::default());
         let value = match primitive {
-            _ if primitive.is_pure() => apply_pure(self.code, primitive, arguments)?,
+            _ if primitive.is_pure() => apply_pure(self.code, primitive, arguments, &mut work)?,
             Primitive::Make(kind) => Value::Sheet(self.sheets.make(kind)?),
             Primitive::Remove => self.sheets.remove(arguments.sheet(0)?).map(|()| Value::None)?,
             Primitive::Schedule | Primitive::Cancel => {
@@ -239,9 +248,33 @@ impl Machine<'_> {
             }
             _ => self.look(primitive, arguments)?,
         };
-        let made = if matches!(primitive, Primitive::Items | Primitive::Keys) { 0 } else { value.bulk().0 };
-        self.charge(read + made)?;
+        let is_shared = matches!(primitive, Primitive::Items | Primitive::Keys)
+            && matches!(self.arguments(operands).get(0), Value::List(_) | Value::Table(_));
+        self.charge(work.take() as usize + if is_shared { 0 } else { value.bulk().0 })?;
         Ok(value)
+    }
+
+    fn steps_to_read(&self, primitive: Primitive, arguments: Arguments<'_>) -> usize {
+        let effort = |index: usize| arguments.get(index).effort();
+        let all = || arguments.iter().map(Value::effort).sum::<usize>();
+        match primitive {
+            Primitive::Len if arguments.get(0).as_text().is_some() => effort(0),
+            Primitive::Len | Primitive::Items | Primitive::Keys | Primitive::Known => 0,
+            // These count their own work.
+            Primitive::Sum => 0,
+            Primitive::Lacks => effort(1) - 1,
+            Primitive::Is(check) => self.code.checks[check as usize].0.steps_to_check(arguments.get(0)),
+            Primitive::In => match arguments.get(1) {
+                Value::List(list) => (effort(0) - 1) * list.len() + all(),
+                Value::Text(_) => all(),
+                _ => effort(0) - 1,
+            },
+            Primitive::All(_) => self.sheets.ids().count(),
+            // Each name is spelt out to be compared.
+            Primitive::SheetNamed => 16 * self.sheets.ids().count() + all(),
+            Primitive::Schedule | Primitive::Cancel | Primitive::Remove => self.sheets.schedule().len() + all(),
+            _ => all(),
+        }
     }
 
     /// The primitives that look at the world and change nothing.

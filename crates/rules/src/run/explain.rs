@@ -10,6 +10,8 @@ use crate::world::World;
 
 /// The faces shown of one roll.
 const MOST_FACES: usize = 100;
+/// The bytes shown of one value.
+const LONGEST: usize = 160;
 
 impl Program<'_> {
     /// A run's trace in words.
@@ -22,7 +24,8 @@ impl Rulebook {
     pub(super) fn lines(&self, run: &Run, before: &World, typed: &str) -> Vec<Line> {
         let after = std::cell::LazyCell::new(|| before.after(&run.changes));
         let show = |value: &Value| {
-            shortened(&value.show(&|id| if before.sheets.contains_key(&id) { before } else { &after }.name_of(id)))
+            let name_of = |id| if before.sheets.contains_key(&id) { before } else { &after }.name_of(id);
+            shortened(&value.show_start(LONGEST, &name_of))
         };
         let words = |kind: &StepKind, span: Span| match kind {
             StepKind::Roll { formula, dice, total } => roll(formula, &run.dice[dice.clone()], total),
@@ -60,7 +63,6 @@ impl Rulebook {
 
 /// On one line, and not too long for it.
 fn shortened(text: &str) -> String {
-    const LONGEST: usize = 160;
     let mut short = text[..text.floor_char_boundary(LONGEST)].split_whitespace().collect::<Vec<_>>().join(" ");
     if text.len() > LONGEST {
         short.push('…');

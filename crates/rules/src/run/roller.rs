@@ -13,7 +13,7 @@ use crate::machine::{Arguments, Base, Driver, Halt, Machine, Sheets, Sight, even
 use crate::names::listed;
 use crate::solve::Estimator;
 use crate::source::Span;
-use crate::value::{Arithmetic, Blank, Text, Value};
+use crate::value::{Arithmetic, Blank, Text, Value, Work};
 use crate::world::{Event, World};
 
 pub(super) struct Roller<'s> {
@@ -27,6 +27,7 @@ pub(super) struct Roller<'s> {
     secrecy: u32,
     touched_secret: bool,
     dice: Vec<DieRoll>,
+    work: Work,
     tracer: Tracer,
     said: Vec<Said>,
     assumed: Vec<Text>,
@@ -76,6 +77,7 @@ impl<'s> Roller<'s> {
             secrecy: 0,
             touched_secret: false,
             dice: Vec::new(),
+            work: Work::default(),
             tracer: Tracer::new(!script.untraced),
             said: Vec::new(),
             assumed: Vec::new(),
@@ -133,7 +135,8 @@ impl<'s> Roller<'s> {
 
     fn throw(&mut self, formula: &Arc<Formula>, span: Span) -> Result<Value, Fault> {
         let first = self.dice.len();
-        let total = formula.evaluate(&mut |term| term.roll(&mut self.hand, &mut self.dice).map(Value::Int));
+        let total =
+            formula.evaluate(&mut self.work, &mut |term| term.roll(&mut self.hand, &mut self.dice).map(Value::Int));
         if self.secrecy > 0 {
             self.touched_secret = true;
             self.dice[first..].iter_mut().for_each(|die| die.secret = true);
@@ -272,6 +275,10 @@ impl Driver for Roller<'_> {
         machine: &Machine<'_>,
     ) -> Result<Option<Value>, Fault> {
         self.throw(formula, machine.code.span(machine.pc)).map(Some)
+    }
+
+    fn take_work(&mut self) -> u64 {
+        self.work.take()
     }
 
     fn converse(

@@ -9,7 +9,7 @@ use crate::fault::{Cause, Fault};
 use crate::formula::Formula;
 use crate::machine::{Arguments, Driver, Halt, Machine, Reading, Sheets};
 use crate::solve::{Estimator, Spread};
-use crate::value::{Arithmetic, Record, SheetId, Text, Value};
+use crate::value::{Arithmetic, Record, SheetId, Text, Value, Work};
 
 /// What an unwatched run took for granted.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +48,7 @@ pub(crate) struct Simulator<'a> {
     samplers: Vec<OnceCell<Option<Sampler>>>,
     scratch: Vec<i64>,
     pub(super) drawn: u64,
+    work: Work,
     estimator: Estimator<'a>,
 }
 
@@ -74,6 +75,7 @@ impl<'a> Simulator<'a> {
             samplers: Vec::new(),
             scratch: Vec::new(),
             drawn: 0,
+            work: Work::default(),
             estimator: Estimator::default(),
         }
     }
@@ -131,7 +133,8 @@ impl<'a> Simulator<'a> {
     #[inline]
     pub(super) fn sample(&mut self, formula: &Formula) -> Result<Value, Fault> {
         let rng = self.rng.as_mut().ok_or_else(|| Fault::new("A derived field cannot roll dice."))?;
-        formula.evaluate(&mut |term| term.sample(rng, &mut self.scratch, &mut self.drawn).map(Value::Int))
+        formula
+            .evaluate(&mut self.work, &mut |term| term.sample(rng, &mut self.scratch, &mut self.drawn).map(Value::Int))
     }
 
     pub(super) fn sample_alone(&mut self, formula: &Formula) -> Result<Value, Fault> {
@@ -157,6 +160,11 @@ impl Driver for Simulator<'_> {
             }
         }
         self.sample(formula).map(Some)
+    }
+
+    #[inline]
+    fn take_work(&mut self) -> u64 {
+        self.work.take()
     }
 
     fn converse(&mut self, primitive: Primitive, arguments: Arguments<'_>, _: &Sheets<'_>) -> Result<Value, Fault> {

@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::dice::{Rng, Sampler};
 use crate::fault::Fault;
 use crate::limits;
-use crate::machine::{Base, Machine, Sheets};
+use crate::machine::{Base, Driver, Machine, Sheets};
 use crate::odds::{Method, Odds, OddsRequest, Progress, Weights};
 use crate::run::{Body, Program};
 use crate::source::Span;
@@ -115,7 +115,7 @@ impl<'a> Worker<'a> {
                 }
                 (Body::Code { .. }, None) => Value::None,
             };
-            steps += 2 + self.simulator.drawn / 4;
+            steps += 2 + self.simulator.drawn / 4 + self.simulator.take_work();
             self.tally.count(outcome);
         }
         if self.tally.size > limits::SOLVER_BYTES / 64 {

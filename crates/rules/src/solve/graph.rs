@@ -221,6 +221,7 @@ impl<'a> Graph<'a> {
                     self.has_lazy = self.states.restore_core(&mut self.machine, site, core) | is_lazy(value);
                     self.machine.set(site.to, value.clone());
                     self.machine.steps = 0;
+                    solver.budget.spend(0)?;
                     self.run_stretch(solver, site)
                         .map(|()| self.states.save_landing(&self.machine, &solver.flows, site, *writes))
                         .map_err(|fault| Err(fault).into())
@@ -257,6 +258,8 @@ impl<'a> Graph<'a> {
         self.has_lazy = lazy_passengers || lazy_core;
         self.write(solver, writes);
         self.machine.steps = 0;
+        // One fork may have many branches, each as long as a whole run.
+        solver.budget.spend(0)?;
         match self.advance(solver)? {
             Reached::Target(target) => Ok(target),
             Reached::Source(_) => Ok(self.exit(Ending::Cut)),

@@ -23,6 +23,7 @@ mod tuples;
 mod turns;
 mod unsettled;
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -46,7 +47,7 @@ use crate::formula::Formula;
 use crate::machine::{Base, Key};
 use crate::odds::OddsRequest;
 use crate::simulate::Assumptions;
-use crate::value::Value;
+use crate::value::{Value, Work};
 
 /// Each endless tail is first cut below 10 to the minus this, which leaves room for a thousand to add up.
 const FIRST_TAIL_DIGITS: u32 = 15;
@@ -175,7 +176,14 @@ impl<'a> Solver<'a> {
                 self.budget.spend(
                     (left.ending_count() as u64).saturating_mul(right.ending_count() as u64).saturating_mul(cost),
                 )?;
-                left.listed().pairs(right.listed(), |a, b| operator.apply(a, b)).into()
+                let work = RefCell::new(Work::default());
+                let pairs = left.listed().pairs(right.listed(), |a, b| {
+                    // Once long numbers have used up a run's steps, the other pairs are passed over.
+                    let mut work = work.borrow_mut();
+                    work.add(0).and_then(|()| work.calculate(*operator, a, b))
+                });
+                work.into_inner().add(0).map_err(|_| Stop::TOO_WIDE)?;
+                pairs.into()
             }
         };
         let source = self.add(source)?;

@@ -1,7 +1,6 @@
 //! What the operators mean. Rolling, simulating and solving all come here.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
 use dashu_int::ops::BitTest;
 use dashu_ratio::RBig;
@@ -116,7 +115,7 @@ impl Value {
             (Value::List(a), Value::List(b)) => {
                 for (a, b) in a.iter().zip(b.iter()) {
                     let order = if matches!(a, Value::Record(_) | Value::Formula(_) | Value::None) {
-                        a.cmp(b)
+                        if a == b { Ordering::Equal } else { a.cmp(b) }
                     } else {
                         a.order(b)?
                     };
@@ -164,17 +163,6 @@ impl Arithmetic {
             Arithmetic::Min => Some(a.min(b)),
             Arithmetic::Max => Some(a.max(b)),
         }
-    }
-
-    /// `total = total op operand`, growing a list in place where nothing shares it.
-    pub(crate) fn assign(self, total: &mut Value, operand: &Value) -> Result<(), Fault> {
-        if let (Arithmetic::Add, Value::List(list), Value::List(more)) = (self, &mut *total, operand) {
-            let list = Arc::make_mut(list);
-            more.iter().for_each(|item| list.push(item.clone()));
-            return total.check_size();
-        }
-        *total = self.apply(total, operand)?;
-        Ok(())
     }
 
     fn apply_slowly(self, a: &Value, b: &Value) -> Result<Value, Fault> {

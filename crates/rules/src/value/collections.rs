@@ -11,6 +11,8 @@ use crate::fault::Fault;
 use crate::limits;
 use crate::table::Key;
 
+const BYTES_TO_AN_ITEM: usize = size_of::<Value>();
+
 #[derive(Clone, Debug, Default)]
 pub struct List {
     items: Vec<Value>,
@@ -151,16 +153,15 @@ impl Record {
         match self.shape.position(&name) {
             Some(index) => self.values.set(index, value),
             None => {
+                self.values.size += name.len() / BYTES_TO_AN_ITEM;
                 Arc::make_mut(&mut self.shape).push(name);
                 self.values.push(value);
             }
         }
     }
 
+    /// By the fields as written. Holding `{a, b}` level with `{b, a}` too would be no order at all, and sorting would panic.
     pub(super) fn order(&self, other: &Record) -> Ordering {
-        if self == other {
-            return Ordering::Equal;
-        }
         self.fields().cmp(other.fields())
     }
 }
@@ -206,13 +207,14 @@ impl Value {
         Value::List(Arc::new(List::new(items)))
     }
 
-    /// How many items this counts as, and how deeply it nests. Long texts and numbers count by their size.
+    /// How many items this counts as, and how deeply it nests. Long texts, numbers and formulas count by their size.
     #[inline]
     pub(crate) fn bulk(&self) -> (usize, usize) {
         match self {
             Value::List(list) => (list.size.max(1), list.depth + 1),
             Value::Record(record) => (record.values.size.max(1), record.values.depth + 1),
-            Value::Text(text) => (1 + text.len() / 64, 0),
+            Value::Text(text) => (1 + text.len() / BYTES_TO_AN_ITEM, 0),
+            Value::Formula(formula) => (formula.size(), 0),
             Value::Big(number) => (1 + super::arithmetic::bits(number) / 512, 0),
             _ => (1, 0),
         }

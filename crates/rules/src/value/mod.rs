@@ -4,6 +4,7 @@ mod arithmetic;
 mod collections;
 mod json;
 mod show;
+mod work;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use arithmetic::{Arithmetic, Comparison};
 pub(crate) use collections::check_length;
 pub use collections::{List, Record, Shape};
+pub(crate) use work::Work;
 
 use crate::diagnostic::Diagnostic;
 use crate::fault::{Cause, Fault};

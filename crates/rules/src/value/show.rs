@@ -19,6 +19,20 @@ impl Value {
         text
     }
 
+    /// The start of [`Value::show`], which stops at the first piece that passes so many bytes.
+    pub(crate) fn show_start(&self, bytes: usize, name_of: &dyn Fn(SheetId) -> String) -> String {
+        struct Start(String, usize);
+        impl Write for Start {
+            fn write_str(&mut self, piece: &str) -> fmt::Result {
+                self.0.push_str(&piece[..piece.ceil_char_boundary(self.1 + 1)]);
+                if self.0.len() > self.1 { Err(fmt::Error) } else { Ok(()) }
+            }
+        }
+        let mut start = Start(String::new(), bytes);
+        let _ = self.write(&mut start, name_of, true);
+        start.0
+    }
+
     pub(crate) fn append_to(&self, text: &mut String, name_of: &dyn Fn(SheetId) -> String) {
         // Writing to a string cannot fail.
         let _ = self.write(text, name_of, true);
