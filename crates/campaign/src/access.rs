@@ -44,7 +44,8 @@ impl State {
         self.permit_task(player, &request.task)
     }
 
-    pub(crate) fn permit_odds(&self, viewer: Actor, task: &Task) -> Result<()> {
+    /// Refuses what would show a player something from a book that is not shared.
+    pub fn permit_odds(&self, viewer: Actor, task: &Task) -> Result<()> {
         let Actor::Player(player) = viewer else { return Ok(()) };
         match task {
             // What could be typed can be asked for by name as well.

@@ -46,7 +46,8 @@ fn bar(label: String, group: Shares<'_>) -> Bar {
     Bar { label, share: group.iter().map(|(_, share)| share).sum(), at_least_and_most: None }
 }
 
-fn span_label(group: Shares<'_>) -> String {
+/// `7` or `10–14`.
+pub fn span_label(group: Shares<'_>) -> String {
     match group {
         [(first, _), .., (last, _)] if *first < Value::Int(0) => format!("{first} to {last}"),
         [(first, _), .., (last, _)] => format!("{first}–{last}"),
@@ -68,8 +69,8 @@ fn commonest(shares: Shares<'_>, most: usize) -> Vec<Bar> {
     bars
 }
 
-/// The two thin ends, and between them bins of one round width.
-fn binned(shares: Shares<'_>, most: usize) -> Vec<Shares<'_>> {
+/// Numbers in order, in at most `most` (4 or more) groups: the two thin ends, and between them bins of one round width.
+pub fn binned(shares: Shares<'_>, most: usize) -> Vec<Shares<'_>> {
     let thin = |ends: &mut dyn Iterator<Item = &(Value, f64)>| {
         let mut total = 0.0;
         let is_thin = |(_, share): &&(Value, f64)| {

@@ -3,7 +3,7 @@
 mod bars;
 mod summary;
 
-pub use bars::Bar;
+pub use bars::{Bar, binned, span_label};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use houserule_odds::Dist;
