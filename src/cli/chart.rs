@@ -2,6 +2,7 @@
 
 use houserule::rules::names::{as_words, with_commas};
 use houserule::rules::{Bar, Mean, Method, Odds, RBig, UBig};
+use houserule_pages::words::{decimal, percent};
 
 use super::failure::Done;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, shortened};
@@ -44,15 +45,13 @@ fn chart(odds: &Odds, most_bars: usize, out: &mut Output) -> Done {
         let (at_least, at_most) = bar.at_least_and_most.map_or_else(Default::default, |(at_least, at_most)| {
             (percent(at_least, index == 0), percent(at_most, is_last))
         });
-        let eighths = (bar.share / tallest * BAR_CELLS * 8.0).round() as usize;
-        let drawn = "█".repeat(eighths / 8) + EIGHTHS[eighths % 8];
         rows.push(vec![
             shortened(&bar.label, 48),
             percent(bar.share, is_last && index == 0),
             detail,
             at_least,
             at_most,
-            drawn,
+            drawn(bar.share / tallest),
         ]);
     }
     out.columns(
@@ -69,6 +68,12 @@ fn chart(odds: &Odds, most_bars: usize, out: &mut Output) -> Done {
         out.line(format!("Percentiles: {}", percentiles.join(", ")))?;
     }
     Ok(())
+}
+
+/// A bar of this part of the full length.
+pub fn drawn(part: f64) -> String {
+    let eighths = (part.clamp(0.0, 1.0) * BAR_CELLS * 8.0).round() as usize;
+    "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
 }
 
 /// For each bar, its margin if it was simulated, or its exact chance if all of those are short enough to read.
@@ -89,23 +94,6 @@ fn details(odds: &Odds, bars: &[Bar]) -> Vec<String> {
 
 fn is_short(fraction: &RBig) -> bool {
     *fraction.denominator() <= UBig::from(1_000_000_000_000u64) && i64::try_from(fraction.numerator()).is_ok()
-}
-
-/// Never rounds a chance to certainty or to nothing.
-fn percent(share: f64, is_certain: bool) -> String {
-    match share * 100.0 {
-        _ if is_certain => "100%".into(),
-        ..0.005 => "<0.01%".into(),
-        99.995.. => ">99.99%".into(),
-        percent => format!("{percent:.2}%"),
-    }
-}
-
-fn decimal(number: f64, places: usize) -> String {
-    if number != 0.0 && !(0.1f64.powi(places as i32)..1e15).contains(&number.abs()) {
-        return format!("{number:.places$e}");
-    }
-    format!("{number:.places$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 fn mean_in_words(mean: &Mean, margin: Option<f64>) -> String {

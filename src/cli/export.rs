@@ -1,21 +1,24 @@
 //! `houserule export`
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Subcommand, ValueEnum, ValueHint};
 use houserule::exchange::{self, Export, TableFormat};
 use houserule::rules::book::{DefBody, DefId, Meaning};
 use houserule::rules::names::{did_you_mean, listed, snake_case};
-use houserule::rules::{Method, Rulebook, SheetId};
+use houserule::rules::{Method, Rulebook, SheetId, World};
 use houserule_campaign::Campaign;
+use houserule_pages::compare::Comparison;
+use houserule_pages::sheet::characters;
 
 use super::books::expression;
 use super::campaign::{BooksOrCampaign, find_sheet};
 use super::failure::{Done, Failure};
 use super::odds::{self, Solving};
-use super::output::{self, Output, counted};
+use super::output::{Output, counted};
 use super::save;
+use super::target::Target;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +28,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum What {
-    /// Tables as CSV, JSON, Markdown or Foundry VTT RollTables
+    /// Tables as CSV, JSON, Markdown or Foundry VTT RollTables. With a folder for -o, a file for each
     Tables {
         /// Headings or names; the tables that they link to come too. With none, all
         #[arg(value_name = "TABLE")]
@@ -38,7 +41,7 @@ enum What {
         #[command(flatten)]
         target: Target,
     },
-    /// The odds of dice, a table or a rule, as CSV
+    /// The odds of dice, a table or a rule, as CSV or as a chart in SVG
     Odds {
         /// Dice, a table's heading, or code
         #[arg(value_name = "EXPR", required = true)]
@@ -88,6 +91,8 @@ enum TablesAs {
 #[derive(Clone, Copy, ValueEnum)]
 enum OddsAs {
     Csv,
+    /// A chart
+    Svg,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -95,16 +100,6 @@ enum CharactersAs {
     #[value(alias = "md")]
     Markdown,
     Json,
-}
-
-#[derive(clap::Args)]
-struct Target {
-    /// A file to write, in place of standard output. Tables can also go to a folder, a file for each
-    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::AnyPath)]
-    output: Option<PathBuf>,
-    /// Write over files that are there
-    #[arg(long)]
-    force: bool,
 }
 
 pub fn run(args: Args, out: &mut Output) -> Done {
@@ -124,6 +119,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             }
             let text = match format {
                 OddsAs::Csv => exchange::odds_as_csv(&odds),
+                OddsAs::Svg => Comparison::of(&typed, vec![(typed.clone(), odds)]).svg(),
             };
             target.write(&text, "the odds", out)
         }
@@ -131,19 +127,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             let format = target.format(format)?;
             let state = Campaign::open(&campaign)?.state()?;
             let (book, world) = (&*state.book, &*state.world);
-            let is_character = |kind: &str| {
-                book.kind_named(kind)
-                    .zip(book.kind_named("character"))
-                    .is_some_and(|(kind, character)| book.extends(kind, character))
-            };
-            let sheets: Vec<SheetId> = if names.is_empty() {
-                world.sheets.iter().filter(|(_, sheet)| is_character(&sheet.kind)).map(|(id, _)| *id).collect()
-            } else {
-                names.iter().map(|name| find_sheet(world, name)).collect::<Done<_>>()?
-            };
-            if sheets.is_empty() {
-                return Err(Failure::new("This campaign has no characters yet."));
-            }
+            let sheets = chosen_sheets(book, world, &names)?;
             let text = match format {
                 CharactersAs::Markdown => exchange::characters_as_markdown(book, world, &sheets, secrets),
                 CharactersAs::Json => exchange::characters_as_json(book, world, &sheets, secrets),
@@ -151,6 +135,15 @@ pub fn run(args: Args, out: &mut Output) -> Done {
             target.write(&text, &counted(sheets.len(), "character"), out)
         }
     }
+}
+
+/// Those named, or else every character.
+pub fn chosen_sheets(book: &Rulebook, world: &World, names: &[String]) -> Done<Vec<SheetId>> {
+    if !names.is_empty() {
+        return names.iter().map(|name| find_sheet(world, name)).collect();
+    }
+    let all = characters(book, world);
+    if all.is_empty() { Err(Failure::new("This campaign has no characters yet.")) } else { Ok(all) }
 }
 
 fn tables(book: &Rulebook, names: &[String], format: TablesAs, target: &Target, out: &mut Output) -> Done {
@@ -184,7 +177,7 @@ fn tables(book: &Rulebook, names: &[String], format: TablesAs, target: &Target, 
     target.write(&export.together().ok_or_else(too_many)?, &what, out)
 }
 
-fn table_named(book: &Rulebook, name: &str) -> Done<DefId> {
+pub fn table_named(book: &Rulebook, name: &str) -> Done<DefId> {
     let meaning = match book.table_by_heading(name) {
         Meaning::Unknown => book.resolve(&snake_case(name), book.top()),
         known => known,
@@ -201,51 +194,4 @@ fn table_named(book: &Rulebook, name: &str) -> Done<DefId> {
             )
         }
     }))
-}
-
-impl Target {
-    /// A name with no ending is a folder, as is one that is there.
-    fn folder(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| path.is_dir() || path.extension().is_none())
-    }
-
-    /// The one asked for, else the one that the file's ending names, else the first.
-    fn format<F: ValueEnum>(&self, asked: Option<F>) -> Done<F> {
-        let ending = self.output.as_ref().filter(|_| self.folder().is_none()).and_then(|path| path.extension());
-        match (asked, ending.map(|ending| ending.to_string_lossy())) {
-            (Some(format), _) => Ok(format),
-            (None, None) => Ok(F::value_variants()[0].clone()),
-            (None, Some(ending)) => F::from_str(&ending, true).map_err(|_| {
-                let formats = F::value_variants()
-                    .iter()
-                    .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
-                Failure::new(format!(
-                    "This cannot be written as `.{ending}`. Choose {} with --format.",
-                    listed(formats, "or")
-                ))
-            }),
-        }
-    }
-
-    fn require_free(&self, path: &Path) -> Done {
-        if self.force { Ok(()) } else { save::require_new(path, ", or add --force") }
-    }
-
-    fn write(&self, text: &str, what: &str, out: &mut Output) -> Done {
-        let Some(path) = &self.output else { return out.piece(output::PLAIN, text) };
-        self.require_free(path)?;
-        self.save(path, text)?;
-        out.line(format!("Wrote {what} to {}.", path.display()))
-    }
-
-    fn save(&self, path: &Path, text: &str) -> Done {
-        // Without the mark, Excel misreads every letter beyond ASCII.
-        let is_marked = !text.is_ascii() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"));
-        let text = format!("{}{text}", if is_marked { "\u{feff}" } else { "" });
-        if self.force {
-            fs::write(path, text).map_err(|error| save::unwritable(path, &error))
-        } else {
-            save::new_file(path, text.as_bytes())
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod books;
 mod campaign;
 mod chart;
 mod check;
+mod compare;
 mod export;
 mod failure;
 mod import;
@@ -12,6 +13,7 @@ mod manual;
 mod new;
 mod odds;
 mod output;
+mod print;
 mod prompt;
 mod questions;
 mod roll;
@@ -19,6 +21,7 @@ mod save;
 mod serve;
 mod sheet;
 mod show;
+mod target;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -52,12 +55,20 @@ enum Command {
     Roll(roll::Args),
     /// Work out the exact odds of dice, a table or a rule
     Odds(odds::Args),
+    /// Put odds side by side, or show what your house rules changed
+    Compare(compare::Args),
     /// Find every fault in a book, and run its `expect` lines
     Check(check::Args),
     /// List a book's tables, rules and switches
     List(list::Args),
     /// Roll up characters
     New(new::Args),
+    /// Write the rules as played, as one HTML file
+    Book(print::BookArgs),
+    /// Write a referee's screen of three panels
+    Screen(print::ScreenArgs),
+    /// Write a blank character sheet, or a campaign's filled ones
+    Sheet(print::SheetArgs),
     /// Start, read, correct and check a campaign
     Campaign(campaign::Args),
     /// Roll or act in a campaign, and journal it
@@ -78,6 +89,10 @@ impl Command {
             Command::Serve(args) => serve::run(args, out),
             Command::Roll(args) => roll::run(args, out),
             Command::Odds(args) => odds::run(args, out),
+            Command::Compare(args) => compare::run(args, out),
+            Command::Book(args) => print::book(args, out),
+            Command::Screen(args) => print::screen(args, out),
+            Command::Sheet(args) => print::sheet(args, out),
             Command::Check(args) => check::run(args, out),
             Command::List(args) => list::run(args, out),
             Command::New(args) => new::run(args, out),
@@ -102,8 +117,9 @@ fn shield_minus(argument: OsString) -> OsString {
 }
 
 pub fn main() -> ExitCode {
-    let takes_expression =
-        std::env::args_os().nth(1).is_some_and(|name| name == "roll" || name == "odds" || name == "do");
+    let takes_expression = std::env::args_os()
+        .nth(1)
+        .is_some_and(|name| name == "roll" || name == "odds" || name == "compare" || name == "do");
     let arguments =
         std::env::args_os().map(|argument| if takes_expression { shield_minus(argument) } else { argument });
     let command = Cli::parse_from(arguments).command;

@@ -4,18 +4,21 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use houserule::rules::book::{DefBody, Meaning};
-use houserule::rules::names::{listed, snake_case};
+use houserule::rules::names::{listed, snake_case, with_commas};
 use houserule::rules::syntax::TypeName;
 use houserule::rules::{Goal, Outcome, Program, Script, Text, Value, World};
 use houserule_campaign::{Request, Task};
+use houserule_pages::sheet;
 use rayon::prelude::*;
 
 use super::books::{Books, Scene, setting};
 use super::campaign::play::{self, Manner};
 use super::failure::{Done, Failure};
-use super::output::Output;
+use super::output::{Output, counted};
 use super::roll::{self, Rolled, Roller};
+use super::target::Target;
 
+const MOST_PRINTED: u32 = 1_000;
 const ACTION: &str = "new_character";
 const BATCH: u32 = 512;
 
@@ -59,6 +62,12 @@ pub struct Args {
     /// Print one JSON object for each character
     #[arg(long)]
     json: bool,
+    /// Write their sheets to this HTML file, for printing
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath, conflicts_with = "campaign")]
+    output: Option<PathBuf>,
+    /// Write over that file if it is there
+    #[arg(long, requires = "output")]
+    force: bool,
 }
 
 pub fn run(args: Args, out: &mut Output) -> Done {
@@ -78,9 +87,29 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     let arguments = args.arguments(&scene)?;
     let program = scene.book.compile(Goal::Call { name: ACTION, arguments: &arguments }, &scene.world);
     let program = program.map_err(|faults| Failure::of(&scene.book, "", &faults))?;
-    if args.count > 1 {
-        return in_bulk(&scene, &program, &args, out);
+    let (target, is_json) = (Target { output: args.output.clone(), force: args.force }, args.json);
+    target.require_room()?;
+    if args.output.is_some() && args.count > MOST_PRINTED {
+        return Err(Failure::new(format!(
+            "More than {} sheets in one file is past the limit.",
+            with_commas(MOST_PRINTED)
+        )));
     }
+    let worlds = if args.count > 1 {
+        in_bulk(&scene, &program, &args, out)?
+    } else {
+        vec![one(&scene, &program, args, may_ask, out)?]
+    };
+    let Some(path) = &target.output else { return Ok(()) };
+    let made =
+        worlds.iter().flat_map(|world| sheet::characters(&scene.book, world).into_iter().map(move |id| (world, id)));
+    let made: Vec<_> = made.collect();
+    let page = sheet::filled(&scene.book, &made).standalone();
+    if is_json { target.save(path, &page) } else { target.write(&page, &counted(made.len(), "sheet"), out) }
+}
+
+/// Gives the world that holds the character.
+fn one(scene: &Scene, program: &Program<'_>, args: Args, may_ask: bool, out: &mut Output) -> Done<World> {
     let rolling = roll::Args {
         seed: args.seed,
         dice: args.dice,
@@ -91,17 +120,18 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         json: args.json,
         ..roll::Args::default()
     };
-    Roller::new(rolling, may_ask)?.roll_program(&scene, "", &program, out).map(drop)
+    Ok(scene.world.after(&Roller::new(rolling, may_ask)?.roll_program(scene, "", program, out)?))
 }
 
 /// One character of many.
 enum Made {
     Json(Vec<u8>),
-    Sheet(Value, World),
+    Sheet(Value),
 }
 
 /// Each character has a stream of dice to itself, so a seed gives the same ones on any number of cores.
-fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) -> Done {
+/// Gives the worlds of those that are to be printed.
+fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) -> Done<Vec<World>> {
     let (book, rng) = (&scene.book, roll::rng(args.seed)?);
     let make = |index: u32| {
         let mut rng = rng.stream(index.into());
@@ -112,28 +142,31 @@ fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) 
                 let json = serde_json::to_vec(&Rolled::new(book.to_json(value, &world), &run));
                 Made::Json(json.map_err(Failure::new)?)
             }
-            Outcome::Done(value) => Made::Sheet(value.clone(), world),
+            Outcome::Done(value) => Made::Sheet(value.clone()),
             Outcome::Failed(fault) => return Err(Failure::of(book, "", std::slice::from_ref(fault))),
             Outcome::Asks(question) => return Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
         };
-        Ok(made)
+        Ok((made, world))
     };
+    let mut printed = Vec::new();
     for first in (0..args.count).step_by(BATCH as usize) {
-        let batch: Vec<Done<Made>> =
+        let batch: Vec<Done<(Made, World)>> =
             (first..first.saturating_add(BATCH).min(args.count)).into_par_iter().map(make).collect();
         for made in batch {
-            match made? {
-                Made::Json(json) => out.bytes(&json)?,
-                Made::Sheet(value, world) => super::show::result(out, book, &world, &value)?,
+            let (made, world) = made?;
+            match made {
+                Made::Json(json) => out.bytes(&json).and_then(|()| out.line(""))?,
+                Made::Sheet(_) if args.output.is_some() => {}
+                Made::Sheet(value) => super::show::result(out, book, &world, &value).and_then(|()| out.line(""))?,
             }
-            out.bytes(b"\n")?;
+            printed.extend(args.output.is_some().then_some(world));
         }
     }
     if !args.json {
         out.flush()?;
         super::output::aside("Each question took its default answer.");
     }
-    Ok(())
+    Ok(printed)
 }
 
 impl Args {

@@ -75,8 +75,13 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     print(&scene, &typed, args.solving.request()?, Layout::of(args.json, args.all), out)
 }
 
-/// Shows progress on long work.
 pub fn solve(scene: &Scene, typed: &str, request: OddsRequest<'_>) -> Done<Odds> {
+    let program = scene.compile(typed)?;
+    watched(request, |request| program.odds(request)).map_err(|fault| Failure::of(&scene.book, typed, &[fault]))
+}
+
+/// Shows progress on long work.
+pub fn watched<T>(request: OddsRequest<'_>, work: impl FnOnce(&OddsRequest<'_>) -> T) -> T {
     let is_watched = std::io::stderr().is_terminal();
     let spinner = OnceLock::new();
     let started = Instant::now();
@@ -91,11 +96,9 @@ pub fn solve(scene: &Scene, typed: &str, request: OddsRequest<'_>) -> Done<Odds>
         }
         true
     };
-    let solved = scene
-        .compile(typed)?
-        .odds(&OddsRequest { progress: if is_watched { Some(&progress) } else { None }, ..request });
+    let solved = work(&OddsRequest { progress: if is_watched { Some(&progress) } else { None }, ..request });
     spinner.get().into_iter().for_each(ProgressBar::finish_and_clear);
-    solved.map_err(|fault| Failure::of(&scene.book, typed, &[fault]))
+    solved
 }
 
 pub fn print(scene: &Scene, typed: &str, request: OddsRequest<'_>, layout: Layout, out: &mut Output) -> Done {

@@ -7,6 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 pub use houserule::rules::names::harmless;
 use houserule::rules::{Diagnostic, Rulebook};
+pub use houserule_pages::words::{counted, shortened};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -92,19 +93,4 @@ impl Output {
     pub fn flush(&mut self) -> Done {
         Ok(self.writer.flush()?)
     }
-}
-
-/// One line of at most `most` letters.
-pub fn shortened(text: &str, most: usize) -> String {
-    let mut short: String = text.chars().take(most).map(|letter| if letter == '\n' { ' ' } else { letter }).collect();
-    if text.chars().nth(most).is_some() {
-        short.pop();
-        short.push('…');
-    }
-    short
-}
-
-/// `1 error`, `2 errors`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", houserule::rules::names::with_commas(count), if count == 1 { "" } else { "s" })
 }

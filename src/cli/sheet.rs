@@ -1,8 +1,8 @@
 //! A sheet as a person reads it: its fields under the sections that declare them, then what it carries.
 
 use houserule::rules::book::SectionId;
-use houserule::rules::names::as_words;
 use houserule::rules::{FieldView, Rulebook, SheetId, Value, World};
+use houserule_pages::words::label;
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::Done;
@@ -63,13 +63,6 @@ pub fn calling(book: &Rulebook, world: &World, id: SheetId) -> Option<String> {
 pub fn public(book: &Rulebook, world: &World, id: SheetId, name: &str) -> Option<Value> {
     let value = book.view_field(world, id, name).filter(|view| !view.is_secret)?.value.ok()?;
     (!matches!(value, Value::None | Value::Blank(_))).then_some(value)
-}
-
-/// `max_hp` becomes `Max HP`.
-fn label(name: &str) -> String {
-    let word =
-        |word: &str| if ["hp", "xp", "ac", "hd"].contains(&word) { word.to_uppercase() } else { word.to_owned() };
-    as_words(&name.split('_').map(word).collect::<Vec<_>>().join("_"))
 }
 
 fn words(view: &FieldView, world: &World) -> Option<String> {

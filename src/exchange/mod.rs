@@ -97,6 +97,12 @@ pub fn odds_as_csv(odds: &Odds) -> String {
         .chain(tail))
 }
 
+/// Numbers stay numbers, and all else stays text.
+pub fn lines_as_csv(lines: Vec<Vec<String>>) -> String {
+    let cell = |cell: String| if cell.parse::<f64>().is_ok_and(f64::is_finite) { cell } else { guarded(&cell) };
+    csv(lines.into_iter().map(|line| line.into_iter().map(cell)))
+}
+
 fn csv(lines: impl Iterator<Item = impl IntoIterator<Item = String>>) -> String {
     // Where the separator is a semicolon or a tab, a spreadsheet would start a cell, and so a formula, inside bare text.
     let mut writer =

@@ -3,6 +3,8 @@
 mod books;
 mod campaign;
 mod check;
+mod compare;
+mod core_reference;
 mod docs;
 mod durability;
 mod exchange;
@@ -15,6 +17,7 @@ mod limits;
 mod list;
 mod notation;
 mod odds;
+mod print;
 mod roll;
 mod serve;
 mod usage;

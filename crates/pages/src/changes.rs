@@ -73,7 +73,9 @@ impl Changes {
             }
         }
         changes.add_fields(before, after);
-        changes.changed.sort_by_key(|change| (change.differences.is_empty(), !matches!(change.noun, "switch" | "table")));
+        changes
+            .changed
+            .sort_by_key(|change| (change.differences.is_empty(), !matches!(change.noun, "switch" | "table")));
         changes
     }
 
@@ -216,12 +218,21 @@ fn definition(sides: [(&Rulebook, DefId); 2], goes_on: &(dyn Fn() -> bool + Sync
     let odds = is_worth_solving.then(|| {
         let (old, new) = (quick_odds(sides[0], goes_on)?, quick_odds(sides[1], goes_on)?);
         let is_same = old.outcome_count() == new.outcome_count()
-            && old.outcomes().zip(new.outcomes()).all(|(a, b)| a.0 == b.0 && a.1 * new.denominator() == b.1 * old.denominator());
+            && old
+                .outcomes()
+                .zip(new.outcomes())
+                .all(|(a, b)| a.0 == b.0 && a.1 * new.denominator() == b.1 * old.denominator());
         (!is_same).then(|| Comparison::of(&name, vec![("Before".into(), old), ("After".into(), new)]))
     });
     let odds = odds.flatten();
     let place = sides[1].0.sources.locate(new.span).map(|place| place.to_string());
-    (!differences.is_empty() || odds.is_some()).then(|| Change { noun: new.body.noun(), name, place, differences, odds })
+    (!differences.is_empty() || odds.is_some()).then(|| Change {
+        noun: new.body.noun(),
+        name,
+        place,
+        differences,
+        odds,
+    })
 }
 
 /// Exact odds, if it needs no arguments and they come at once.
@@ -285,7 +296,11 @@ fn rows(old: &Table, new: &Table) -> Vec<Difference> {
 fn cells(table: &Table, row: &Row) -> Vec<String> {
     let filled = table.columns.iter().zip(&row.cells).skip(1).filter(|(_, cell)| !cell.is_none());
     let is_alone = table.columns.len() == 2;
-    filled.map(|(column, cell)| if is_alone { cell.text.to_string() } else { format!("{} {}", column.heading, cell.text) }).collect()
+    filled
+        .map(
+            |(column, cell)| if is_alone { cell.text.to_string() } else { format!("{} {}", column.heading, cell.text) },
+        )
+        .collect()
 }
 
 fn beyond(own: &[String], other: &[String]) -> String {

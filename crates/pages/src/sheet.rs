@@ -43,6 +43,13 @@ struct Sheet<'a> {
     gear: Vec<(usize, String, String)>,
 }
 
+/// Every sheet that is a character, oldest first.
+pub fn characters(book: &Rulebook, world: &World) -> Vec<SheetId> {
+    let kinds = |kind: &str| book.kind_named(kind).zip(book.kind_named("character"));
+    let is_character = |kind: &str| kinds(kind).is_some_and(|(kind, character)| book.extends(kind, character));
+    world.sheets.iter().filter(|(_, sheet)| is_character(&sheet.kind)).map(|(id, _)| *id).collect()
+}
+
 /// Each of these characters, on a page of their own, or four to a page at level 0.
 pub fn filled(book: &Rulebook, characters: &[(&World, SheetId)]) -> Printable {
     let sheets: Vec<Sheet<'_>> = characters.iter().map(|(world, id)| Sheet::of(book, world, *id)).collect();
@@ -71,7 +78,11 @@ pub fn blank(book: &Rulebook, is_level_zero: bool) -> Option<Printable> {
     let mut sheet = match &sample {
         Some((world, id)) => Sheet::of(book, world, *id),
         None => {
-            let view = |field: &std::sync::Arc<houserule_rules::book::Field>| FieldView { field: field.clone(), value: Ok(Value::None), is_secret: field.is_secret };
+            let view = |field: &std::sync::Arc<houserule_rules::book::Field>| FieldView {
+                field: field.clone(),
+                value: Ok(Value::None),
+                is_secret: field.is_secret,
+            };
             Sheet { book, entries: entries(book, &world, kind.fields.iter().map(view)), gear: Vec::new() }
         }
     };
@@ -80,7 +91,11 @@ pub fn blank(book: &Rulebook, is_level_zero: bool) -> Option<Printable> {
         entry.text.clear();
         entry.is_empty &= is_level_zero;
     }
-    let body = if is_level_zero { html! { div.sheet-page.four { @for _ in 0..4 { (sheet.card()) } } } } else { sheet.page() };
+    let body = if is_level_zero {
+        html! { div.sheet-page.four { @for _ in 0..4 { (sheet.card()) } } }
+    } else {
+        sheet.page()
+    };
     Some(Printable { title: format!("{}: character sheet", title(book, book.top())), class: "sheets", body })
 }
 
@@ -92,7 +107,8 @@ fn entries(book: &Rulebook, world: &World, views: impl Iterator<Item = FieldView
         let room = match (&field.kind, &value) {
             (_, Value::Record(_)) | (Some(TypeName::Record), _) => Room::Lines,
             _ if is_long => Room::Lines,
-            (Some(TypeName::Number | TypeName::YesNo), _) | (_, Value::Int(_) | Value::Big(_) | Value::Formula(_) | Value::Bool(_)) => Room::Box,
+            (Some(TypeName::Number | TypeName::YesNo), _)
+            | (_, Value::Int(_) | Value::Big(_) | Value::Formula(_) | Value::Bool(_)) => Room::Box,
             _ => Room::Line,
         };
         let section = Some(field.section).filter(|id| book.section(*id).book.0 > 0);
@@ -108,7 +124,8 @@ fn words(value: &Value, world: &World) -> String {
         Value::Big(number) if *number.denominator() > 12u8.into() => crate::words::decimal(number.to_f64().value(), 2),
         Value::List(items) => items.iter().map(|item| words(item, world)).collect::<Vec<_>>().join(", "),
         Value::Record(record) => {
-            let fields = record.fields().map(|(name, value)| format!("{} {}", name.replace('_', " "), words(value, world)));
+            let fields =
+                record.fields().map(|(name, value)| format!("{} {}", name.replace('_', " "), words(value, world)));
             fields.collect::<Vec<_>>().join(", ")
         }
         _ => value.show(&|id| world.name_of(id)),
@@ -117,13 +134,19 @@ fn words(value: &Value, world: &World) -> String {
 
 fn add_gear(book: &Rulebook, world: &World, holder: SheetId, depth: usize, gear: &mut Vec<(usize, String, String)>) {
     let field = |id: SheetId, name: &str| {
-        book.view_field(world, id, name).filter(|view| !view.is_secret).and_then(|view| view.value.ok()).unwrap_or_default()
+        book.view_field(world, id, name)
+            .filter(|view| !view.is_secret)
+            .and_then(|view| view.value.ok())
+            .unwrap_or_default()
     };
     for id in field(holder, "items").parts().iter().filter_map(Value::as_sheet) {
         let quantity = Some(field(id, "quantity")).filter(|quantity| *quantity > Value::Int(1));
-        let name = words(&field(id, "name"), world) + &quantity.map(|quantity| format!(" ×{quantity}")).unwrap_or_default();
-        let states = ["equipped", "lit"].into_iter().filter(|state| field(id, state) == Value::Bool(true)).map(str::to_owned);
-        let notes: Vec<String> = [words(&field(id, "damage"), world)].into_iter().chain(states).filter(|note| !note.is_empty()).collect();
+        let name =
+            words(&field(id, "name"), world) + &quantity.map(|quantity| format!(" ×{quantity}")).unwrap_or_default();
+        let states =
+            ["equipped", "lit"].into_iter().filter(|state| field(id, state) == Value::Bool(true)).map(str::to_owned);
+        let notes: Vec<String> =
+            [words(&field(id, "damage"), world)].into_iter().chain(states).filter(|note| !note.is_empty()).collect();
         gear.push((depth, name, notes.join(", ")));
         if depth < DEEPEST_SACK {
             add_gear(book, world, id, depth + 1, gear);
@@ -157,7 +180,9 @@ impl<'a> Sheet<'a> {
                 None => groups.push((heading, vec![entry])),
             }
         }
-        let boxes = |entries: &[&Entry]| entries.iter().filter(|entry| entry.room == Room::Box && entry.section.is_some()).count();
+        let boxes = |entries: &[&Entry]| {
+            entries.iter().filter(|entry| entry.room == Room::Box && entry.section.is_some()).count()
+        };
         groups.sort_by_key(|(_, entries)| boxes(entries) < 5);
         groups
     }
@@ -188,8 +213,18 @@ impl<'a> Sheet<'a> {
     /// A quarter of a page has no room for headings, nor for what a beginner lacks.
     fn card(&self) -> Markup {
         let groups = self.groups(|entry| !entry.is_empty && entry.name != "share");
-        let gear: Vec<String> = self.gear.iter().map(|(_, name, notes)| if notes.is_empty() { name.clone() } else { format!("{name} ({notes})") }).collect();
-        let gear = Entry { name: "belongings".into(), section: None, text: gear.join(", "), room: Room::Lines, is_empty: false };
+        let gear: Vec<String> = self
+            .gear
+            .iter()
+            .map(|(_, name, notes)| if notes.is_empty() { name.clone() } else { format!("{name} ({notes})") })
+            .collect();
+        let gear = Entry {
+            name: "belongings".into(),
+            section: None,
+            text: gear.join(", "),
+            room: Room::Lines,
+            is_empty: false,
+        };
         let purse = self.entries.iter().filter(|entry| PURSE[..3].contains(&&*entry.name));
         html! {
             article.sheet-card {

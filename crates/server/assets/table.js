@@ -238,8 +238,10 @@
   async function preview(form) {
     const { live, source } = form.dataset;
     const fields = fieldsOf(form);
-    if (!live) {
+    if (!live || form.hasAttribute("data-in-address")) {
       history.replaceState(null, "", `${form.getAttribute("action") ?? ""}?${fields}`);
+    }
+    if (!live) {
       loading.get("page")?.abort();
       await catchingUp;
       return catchUp();

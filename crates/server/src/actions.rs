@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use houserule_campaign::Actor;
+pub(crate) use houserule_pages::words::label;
 use houserule_rules::Rulebook;
 use houserule_rules::book::{BookId, DefBody, DefId, Meaning, SectionId};
-use houserule_rules::names::as_words;
 use houserule_rules::syntax::{Parameter, Routine, TypeName};
 
 #[derive(Clone, Debug)]
@@ -72,17 +72,6 @@ pub(crate) fn sheet_kind(parameter: &Parameter) -> Option<&str> {
         Some(TypeName::Sheet(kind)) => Some(&kind.text),
         _ => None,
     }
-}
-
-/// A field's or parameter's name as a label.
-pub(crate) fn label(name: &str) -> String {
-    as_words(name).split(' ').map(spelt_out).collect::<Vec<_>>().join(" ")
-}
-
-/// Core's abbreviations are written in capitals.
-fn spelt_out(word: &str) -> String {
-    let is_short = ["ac", "hd", "hp", "xp"].iter().any(|short| word.eq_ignore_ascii_case(short));
-    if is_short { word.to_uppercase() } else { word.to_owned() }
 }
 
 pub(crate) fn offered(book: &Rulebook, viewer: Actor) -> Vec<Action> {

@@ -17,6 +17,7 @@ pub(crate) struct Game {
     pub house_rules: HouseRules,
     /// A digest of the books on the disk, while they differ from those in play.
     unadopted: Mutex<Option<String>>,
+    pub solved: crate::parts::reading::Solved,
     /// The latest for players, and for the referee.
     scenes: [Mutex<Option<Arc<Scene>>>; 2],
 }
@@ -30,6 +31,7 @@ impl Game {
             house_rules: HouseRules::beside(&path, &campaign.state()?.book.shelf),
             campaign,
             unadopted: Mutex::default(),
+            solved: Default::default(),
             scenes: Default::default(),
         };
         game.look_at_books(host);

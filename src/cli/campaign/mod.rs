@@ -267,6 +267,10 @@ impl BooksOrCampaign {
         if scene.book.has_errors() { Err(Failure::of(&scene.book, "", &scene.book.faults)) } else { Ok(scene) }
     }
 
+    pub fn is_campaign(&self) -> bool {
+        self.campaign.is_some()
+    }
+
     /// For a roll that would have changed the sheets.
     pub fn say_nothing_was_kept(&self) {
         if let Some(file) = &self.campaign {

@@ -44,9 +44,13 @@ impl Edition<'_> {
                 played.table.rows.iter().flat_map(|row| &row.cells).for_each(|cell| text.extend([&*cell.text, " "]));
             }
             let mut from = written.body.start;
-            let tables = written.parts.iter().filter(|part| matches!(part.kind, houserule_rules::markdown::PartKind::Table { .. }));
+            let tables = written
+                .parts
+                .iter()
+                .filter(|part| matches!(part.kind, houserule_rules::markdown::PartKind::Table { .. }));
             for (start, end) in tables.map(|part| (part.span.start, part.span.end)).chain([(written.body.end, 0)]) {
-                text += self.book.sources.excerpt(houserule_rules::Span { start: from, end: start, ..written.body }, "");
+                text +=
+                    self.book.sources.excerpt(houserule_rules::Span { start: from, end: start, ..written.body }, "");
                 from = from.max(end);
             }
             (is_named || holds_all(&plain(&text))).then(|| (!is_named, !holds_all(&plain(&written.title))))

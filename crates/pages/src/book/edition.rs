@@ -50,7 +50,8 @@ pub(crate) struct Played {
 /// A book's first heading, or else its name.
 pub fn title(book: &Rulebook, id: BookId) -> String {
     let own = book.book(id);
-    let mut headings = own.documents.iter().flat_map(|document| &document.sections).filter(|section| section.level == 1);
+    let mut headings =
+        own.documents.iter().flat_map(|document| &document.sections).filter(|section| section.level == 1);
     match (headings.next(), headings.next()) {
         (Some(only), None) => only.title.to_string(),
         _ => as_words(&own.name.replace('-', " ")),
@@ -102,7 +103,7 @@ impl<'a> Edition<'a> {
     }
 
     /// Whether it is not for this audience's eyes.
-    pub(crate) fn hides(&self, id: SectionId) -> bool {
+    pub fn hides(&self, id: SectionId) -> bool {
         self.audience.withheld.contains(&self.book.section(id).book)
             || self.audience.is_players && self.book.enclosing(id).any(|id| self.has_tag(id, "referee"))
     }

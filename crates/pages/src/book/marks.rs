@@ -44,13 +44,18 @@ impl Pages<'_> {
                 // A table's amendments are told beneath it.
                 if !(is_table && edition.is_amendment(*upper)) {
                     let is_gone = is_table || edition.unused.contains(own);
-                    relate(if is_gone { Relation::ReplacedBy } else { Relation::ChangedBy }, book.def(*upper).section, &def.name);
+                    relate(
+                        if is_gone { Relation::ReplacedBy } else { Relation::ChangedBy },
+                        book.def(*upper).section,
+                        &def.name,
+                    );
                 }
             }
         }
         if defs.iter().any(|def| matches!(book.def(*def).body, DefBody::Sheet(_))) {
             let body = book.written(id).body;
-            let is_here = |span: houserule_rules::Span| span.file == body.file && (body.start..body.end).contains(&span.start);
+            let is_here =
+                |span: houserule_rules::Span| span.file == body.file && (body.start..body.end).contains(&span.start);
             let fields = book.kinds.iter().flat_map(|kind| &kind.fields);
             for upper in fields.flat_map(|field| std::iter::successors(Some(field), |field| field.beneath.as_ref())) {
                 // A kind of sheet that differs from its parent is no house rule.

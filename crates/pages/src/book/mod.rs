@@ -110,7 +110,8 @@ impl Pages<'_> {
         let Edition { book, .. } = self.edition;
         let (written, tools) = (book.written(id), self.medium.section_tools(id));
         let is_shown = self.edition.shows(id);
-        let is_topmost_off = !book.section(id).is_on && book.section(id).parent.is_some_and(|above| book.section(above).is_on);
+        let is_topmost_off =
+            !book.section(id).is_on && book.section(id).parent.is_some_and(|above| book.section(above).is_on);
         if !(is_shown || is_topmost_off && tools.is_some() && !self.edition.hides(id)) {
             return html! {};
         }
@@ -169,7 +170,8 @@ impl Pages<'_> {
     fn code(&self, id: SectionId, code: &Code) -> Markup {
         let book = self.edition.book;
         let defs = self.edition.defs[id.0 as usize].iter().map(|id| (*id, book.def(*id)));
-        let defs = defs.filter(|(_, def)| def.off.is_none() && (code.span.start..code.span.end).contains(&def.span.start));
+        let defs =
+            defs.filter(|(_, def)| def.off.is_none() && (code.span.start..code.span.end).contains(&def.span.start));
         let (options, rules): (Vec<_>, Vec<_>) = defs.partition(|(_, def)| matches!(def.body, DefBody::Option { .. }));
         let names: Vec<&str> = rules.iter().map(|(_, def)| def.name.as_str()).collect();
         html! {

@@ -17,7 +17,9 @@ fn is_safe(target: &str) -> bool {
 }
 
 fn is_web(target: &str) -> bool {
-    ["http://", "https://"].iter().any(|start| target.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
+    ["http://", "https://"]
+        .iter()
+        .any(|start| target.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
 }
 
 /// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
@@ -44,7 +46,10 @@ impl Pages<'_> {
             let target = whole.as_ref()?.reference_definitions().get(&link.reference)?.dest.to_string();
             Some((CowStr::from(target), CowStr::from("")))
         };
-        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_WIKILINKS | Options::ENABLE_SMART_PUNCTUATION;
+        let options = Options::ENABLE_TABLES
+            | Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_WIKILINKS
+            | Options::ENABLE_SMART_PUNCTUATION;
         let parser = Parser::new_with_broken_link_callback(text, options, Some(defined));
         let (mut links, mut is_code, mut is_comment) = (Vec::new(), false, false);
         let events = TextMergeStream::new(parser).filter_map(|event| {
@@ -60,14 +65,21 @@ impl Pages<'_> {
                     let is_note = matches!(link_type, LinkType::WikiLink { .. });
                     let address = self.address(&dest_url, is_note, section).filter(|_| link_type != LinkType::Email);
                     links.push(address.is_some());
-                    Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url: address?.into(), title: "".into(), id: "".into() })
+                    Event::Start(Tag::Link {
+                        link_type: LinkType::Inline,
+                        dest_url: address?.into(),
+                        title: "".into(),
+                        id: "".into(),
+                    })
                 }
                 Event::End(TagEnd::Link | TagEnd::Image) => links.pop()?.then_some(Event::End(TagEnd::Link))?,
                 Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
                     is_code = !is_code;
                     event
                 }
-                Event::Start(Tag::Table(columns)) => Event::Start(Tag::Table(vec![pulldown_cmark::Alignment::None; columns.len()])),
+                Event::Start(Tag::Table(columns)) => {
+                    Event::Start(Tag::Table(vec![pulldown_cmark::Alignment::None; columns.len()]))
+                }
                 Event::Code(name) if links.is_empty() => raw(self.code_word(&name, section)),
                 Event::Text(words) if links.is_empty() && !is_code => raw(self.with_dice(&words)),
                 other => other,
@@ -92,7 +104,8 @@ impl Pages<'_> {
         let fit = |id: SectionId| {
             let written = book.written(id);
             let file = written.body.file;
-            let is_in_note = if note.is_empty() { file == own_file } else { stem(&book.sources.file(file)?.path) == note };
+            let is_in_note =
+                if note.is_empty() { file == own_file } else { stem(&book.sources.file(file)?.path) == note };
             let is_headed = [&written.heading, &written.title].iter().any(|words| letters(words) == wanted);
             (is_headed || is_in_note && heading.is_empty()).then_some((!is_in_note, id))
         };

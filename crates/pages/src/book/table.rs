@@ -41,10 +41,12 @@ fn chances(book: &Rulebook, table: &Table) -> Option<Vec<f64>> {
     let request = OddsRequest { effort: Effort::Exact, for_player: true, ..OddsRequest::default() };
     let (text, world) = (die.to_string(), World::default());
     let shares = book.compile(Goal::Typed { text: &text, bindings: &[] }, &world).ok()?.odds(&request).ok()?.shares();
-    let mut left: Vec<(i64, f64)> = shares.iter().map(|(total, share)| Some((total.as_int()?, *share))).collect::<Option<_>>()?;
+    let mut left: Vec<(i64, f64)> =
+        shares.iter().map(|(total, share)| Some((total.as_int()?, *share))).collect::<Option<_>>()?;
     // Where rows overlap, the first takes the roll.
     let mut take = |(low, high): (i64, i64)| {
-        let (start, end) = (left.partition_point(|(total, _)| *total < low), left.partition_point(|(total, _)| *total <= high));
+        let (start, end) =
+            (left.partition_point(|(total, _)| *total < low), left.partition_point(|(total, _)| *total <= high));
         left[start..end.max(start)].iter_mut().map(|(_, share)| std::mem::take(share)).sum::<f64>()
     };
     Some(table.rows.iter().map(|row| row.key.runs().map(&mut take).sum()).collect())
@@ -101,7 +103,9 @@ impl<'a> Measured<'a> {
     }
 
     fn is_amended(&self, cell: &Cell) -> bool {
-        let is_own = |origin: houserule_rules::Span| cell.span.file == origin.file && (origin.start..=origin.end).contains(&cell.span.start);
+        let is_own = |origin: houserule_rules::Span| {
+            cell.span.file == origin.file && (origin.start..=origin.end).contains(&cell.span.start)
+        };
         self.origin.is_some_and(|origin| !is_own(origin)) && !cell.is_none()
     }
 }
@@ -198,7 +202,9 @@ impl Pages<'_> {
         let mut from = 0;
         let mut pieces = Vec::new();
         for (bytes, target) in cell.marks.iter().filter_map(|mark| Some((mark.bytes.clone(), mark.target.as_ref()?))) {
-            let Some((before, label)) = cell.text.get(from..bytes.start).zip(cell.text.get(bytes.clone())) else { continue };
+            let Some((before, label)) = cell.text.get(from..bytes.start).zip(cell.text.get(bytes.clone())) else {
+                continue;
+            };
             let linked = book.linked_table(target, book.section(section).book, cell.span);
             let address = match linked {
                 Some(table) => {

@@ -11,12 +11,7 @@ const LINE: f64 = 18.0;
 const LETTER: f64 = 6.6;
 const PLOT_HEIGHT: f64 = 130.0;
 const DASHES: [&str; 5] = ["none", "7 3", "2 3", "9 3 2 3", "4 5"];
-const MARKS: [&str; 4] = [
-    "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
-    "m-3-3h6v6h-6z",
-    "m0-4l4 7h-8z",
-    "m0-4l4 4l-4 4l-4-4z",
-];
+const MARKS: [&str; 4] = ["m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-3-3h6v6h-6z", "m0-4l4 7h-8z", "m0-4l4 4l-4 4l-4-4z"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -49,7 +44,8 @@ struct Scale {
 impl Scale {
     fn of<'a>(figures: impl Iterator<Item = &'a Figure>) -> Scale {
         let ends = figures.flat_map(|figure| <[f64; 2]>::from(figure.interval.unwrap_or((figure.value, figure.value))));
-        let (low, high) = ends.filter(|end| end.abs() < 1e300).fold((0f64, 0f64), |(low, high), end| (low.min(end), high.max(end)));
+        let (low, high) =
+            ends.filter(|end| end.abs() < 1e300).fold((0f64, 0f64), |(low, high), end| (low.min(end), high.max(end)));
         let rough = if high - low > 1e-300 { (high - low) / 5.0 } else { 0.2 };
         let power = 10f64.powf(rough.log10().floor());
         let step = power * [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= rough * 0.999).unwrap_or(10.0);
@@ -198,7 +194,11 @@ impl Plot {
         let scale = Scale::of(self.figures());
         let length = WIDTH - left - if is_shared { 2.0 } else { 58.0 };
         let x = |value: f64| left + length * if is_shared { value } else { scale.place(value) };
-        let heading = if self.across.is_empty() { String::new() } else { format!("{} by {}", self.up, self.across.to_lowercase()) };
+        let heading = if self.across.is_empty() {
+            String::new()
+        } else {
+            format!("{} by {}", self.up, self.across.to_lowercase())
+        };
         let first = top + if heading.is_empty() { 4.0 } else { 20.0 };
         let group = if is_shared { LINE + 2.0 } else { 14.0 * self.series.len() as f64 + 4.0 };
         let bottom = first + group * labels.len() as f64;

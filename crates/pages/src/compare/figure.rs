@@ -71,7 +71,8 @@ impl Figure {
             0.0 if self.is_chance && !self.is_difference => if self.interval.is_some() { "0%" } else { "–" }.into(),
             0.0 => "0".into(),
             _ if self.is_chance => {
-                let is_certain = self.exact.as_ref().map_or(size == 1.0, |exact| *exact == RBig::ONE || *exact == RBig::NEG_ONE);
+                let is_certain =
+                    self.exact.as_ref().map_or(size == 1.0, |exact| *exact == RBig::ONE || *exact == RBig::NEG_ONE);
                 format!("{sign}{}", percent(size, is_certain))
             }
             _ => format!("{sign}{}", decimal(size, 3)),

@@ -55,7 +55,8 @@ impl Bins {
         }
         let pooled: Vec<_> = pooled.into_iter().collect();
         let groups = if pooled.len() <= most { pooled.chunks(1).collect() } else { binned(&pooled, most.max(4)) };
-        let places = groups.iter().enumerate().flat_map(|(bin, group)| group.iter().map(move |(value, _)| (value.clone(), bin)));
+        let places =
+            groups.iter().enumerate().flat_map(|(bin, group)| group.iter().map(move |(value, _)| (value.clone(), bin)));
         Bins { of: places.collect(), labels: groups.iter().map(|group| shortened(&span_label(group), 40)).collect() }
     }
 
@@ -109,8 +110,9 @@ struct Layout<'a> {
 
 impl Grid {
     pub(super) fn of(comparison: &Comparison, all: &[&Odds], field: String, most: usize) -> Grid {
-        let is_yes_or_no =
-            |odds: &&Odds| odds.outcome_count() <= 2 && odds.outcomes().all(|(value, _)| matches!(value, Value::Bool(_)));
+        let is_yes_or_no = |odds: &&Odds| {
+            odds.outcome_count() <= 2 && odds.outcomes().all(|(value, _)| matches!(value, Value::Bool(_)))
+        };
         let outcomes = if all.iter().all(is_yes_or_no) {
             Outcomes::YesOrNo
         } else if all.iter().all(|odds| odds.mean().is_some()) {
@@ -152,7 +154,8 @@ impl Layout<'_> {
             (Outcomes::Numbers, _) => Shape::Lines,
             _ => Shape::Bars,
         };
-        let plot = Plot { shape, across: String::new(), up: "Chance", labels: bins.labels.clone(), series: columns.clone() };
+        let plot =
+            Plot { shape, across: String::new(), up: "Chance", labels: bins.labels.clone(), series: columns.clone() };
         let mut rows = bins.labels;
         if self.outcomes == Outcomes::Numbers {
             rows.push("Mean".into());
@@ -218,7 +221,9 @@ impl Layout<'_> {
         // A line would join points that are not evenly spaced as if they were.
         let numbers: Option<Vec<i128>> = points.iter().map(|point| point.parse::<i64>().ok().map(i128::from)).collect();
         let shape = match numbers {
-            Some(numbers) if numbers.len() > 2 && numbers.windows(3).all(|n| n[1] - n[0] == n[2] - n[1]) => Shape::Lines,
+            Some(numbers) if numbers.len() > 2 && numbers.windows(3).all(|n| n[1] - n[0] == n[2] - n[1]) => {
+                Shape::Lines
+            }
             _ => Shape::Bars,
         };
         let up = if self.outcomes == Outcomes::Numbers { "Mean" } else { "Chance" };

@@ -3,7 +3,9 @@
 use houserule_rules::book::BookId;
 use houserule_rules::names::{as_words, with_commas};
 use houserule_rules::syntax::{Clause, Expr, ExprKind, Name, OddsLine, parse_odds};
-use houserule_rules::{Diagnostic, FileId, Goal, Odds, OddsRequest, Outcome, Rulebook, Script, Span, Text, Value, World};
+use houserule_rules::{
+    Diagnostic, FileId, Goal, Odds, OddsRequest, Outcome, Rulebook, Script, Span, Text, Value, World,
+};
 
 use super::{Comparison, Mistake, RuleSet};
 
@@ -114,13 +116,14 @@ impl Comparison {
         request: &OddsRequest<'_>,
     ) -> Result<Comparison, Mistake> {
         let world = &World::default();
-        let points = points(line.sweeps.iter().map(|(name, values)| (&name.text, (name, values))), |sweep, bindings| {
-            let (name, values) = *sweep;
-            let item = Box::new(Expr { kind: ExprKind::Name(name.text.clone()), span: name.span });
-            let clauses = vec![Clause::For(name.clone(), values.clone())];
-            let expr = &Expr { kind: ExprKind::Comprehension { item, clauses }, span: values.span };
-            settle(book, world, Goal::Code { expr, home, bindings, rolled: false }, request).map_err(Mistake::of)
-        })?;
+        let points =
+            points(line.sweeps.iter().map(|(name, values)| (&name.text, (name, values))), |sweep, bindings| {
+                let (name, values) = *sweep;
+                let item = Box::new(Expr { kind: ExprKind::Name(name.text.clone()), span: name.span });
+                let clauses = vec![Clause::For(name.clone(), values.clone())];
+                let expr = &Expr { kind: ExprKind::Comprehension { item, clauses }, span: values.span };
+                settle(book, world, Goal::Code { expr, home, bindings, rolled: false }, request).map_err(Mistake::of)
+            })?;
         let solve = |bindings: &Bindings| {
             let goal = Goal::Code { expr: &line.expr, home, bindings, rolled: true };
             Ok(vec![odds(book, world, goal, bindings, request).map_err(Mistake::of)?])

@@ -41,7 +41,9 @@ impl Comparison {
             add((html! { text y="16" font-size="13" font-weight="bold" { (title) } }, 26.0));
             add(grid.plot.drawn());
         }
-        self.notes().iter().for_each(|note| add((html! { text y="14" font-size="10" { (shortened(note, 84)) } }, 16.0)));
+        self.notes()
+            .iter()
+            .for_each(|note| add((html! { text y="14" font-size="10" { (shortened(note, 84)) } }, 16.0)));
         let (width, height) = (WIDTH + 24.0, height + 24.0);
         let picture = html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width * 1.5) height=(height * 1.5)
@@ -88,7 +90,7 @@ impl Grid {
         };
         html! {
             div.scrolls {
-                table.figures.small[self.columns.len() > 8] {
+                table.small[self.columns.len() > 8] {
                     thead { tr { th scope="col" { (self.corner) } @for column in &self.columns { th.number scope="col" { (column.heading) } } } }
                     tbody {
                         @for (row, label) in self.rows.iter().enumerate() {

@@ -24,9 +24,9 @@ pub(super) enum Card<'a> {
 pub(super) struct Shape {
     pub units: usize,
     pub height: f64,
-    folds: usize,
+    pub folds: usize,
     /// The width of each fold.
-    room: f64,
+    pub room: f64,
 }
 
 impl Shape {
@@ -56,8 +56,10 @@ impl<'a> Card<'a> {
     pub fn words(pages: Pages<'a>, section: SectionId) -> Card<'a> {
         let book = pages.edition.book;
         let written = book.written(section);
-        let prose = Span { end: written.parts.first().map_or(written.body.end, |part| part.span.start), ..written.body };
-        let paragraphs = book.sources.excerpt(prose, "").trim().split("\n\n").flat_map(|text| text.split("\n-")).collect();
+        let prose =
+            Span { end: written.parts.first().map_or(written.body.end, |part| part.span.start), ..written.body };
+        let paragraphs =
+            book.sources.excerpt(prose, "").trim().split("\n\n").flat_map(|text| text.split("\n-")).collect();
         Card::Words { section, prose, paragraphs }
     }
 
@@ -70,10 +72,13 @@ impl<'a> Card<'a> {
         let all = (LEAST_UNITS..=UNITS).flat_map(|units| (1..=most_folds).map(move |folds| (units, folds)));
         let is_wide_enough = |(units, folds): &(usize, usize)| match self {
             // Only a table wider than the panel is cut.
-            Card::Table(measured) => measured.width().0 <= room(panel, *units, *folds) || (*units, *folds) == (UNITS, 1),
+            Card::Table(measured) => {
+                measured.width().0 <= room(panel, *units, *folds) || (*units, *folds) == (UNITS, 1)
+            }
             Card::Words { .. } => room(panel, *units, 1) >= 20.0,
         };
-        let mut shapes: Vec<Shape> = all.filter(is_wide_enough).map(|(units, folds)| self.shape(panel, units, folds)).collect();
+        let mut shapes: Vec<Shape> =
+            all.filter(is_wide_enough).map(|(units, folds)| self.shape(panel, units, folds)).collect();
         shapes.retain(|shape| shape.height <= panel.height);
         // A table is easier to read unfolded.
         let cost = |shape: &Shape| shape.area() * (1.0 + 0.1 * shape.folds as f64);
@@ -116,7 +121,8 @@ fn room(panel: Panel, units: usize, folds: usize) -> f64 {
 fn table_height(measured: &Measured<'_>, room: f64, folds: usize) -> f64 {
     let (least, natural) = measured.width();
     let ease = if natural > least { ((room - least) / (natural - least)).clamp(0.0, 1.0) } else { 1.0 };
-    let rooms: Vec<f64> = measured.widths.iter().map(|(least, natural)| least + ease * (natural - least) - 0.9).collect();
+    let rooms: Vec<f64> =
+        measured.widths.iter().map(|(least, natural)| least + ease * (natural - least) - 0.9).collect();
     let row = |cells: &mut dyn Iterator<Item = f64>| LINE * cells.fold(1.0, f64::max) + ROW_PADDING;
     let table = measured.table;
     let heading = row(&mut table.columns.iter().zip(&rooms).map(|(column, room)| lines(&column.heading, *room / 1.1)));

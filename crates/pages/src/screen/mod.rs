@@ -35,12 +35,17 @@ impl Edition<'_> {
     /// What `[Screen]` marks: a section's tables, else those under it, else its words. With no such tag, every table.
     pub fn screen_picks(&self) -> (Vec<DefId>, Vec<SectionId>) {
         let (book, sections) = (self.book, self.sections());
-        let tables_in = |id: &SectionId| self.tables_in(*id).filter_map(|(def, _)| book.in_force(def)).collect::<Vec<_>>();
+        let tables_in =
+            |id: &SectionId| self.tables_in(*id).filter_map(|(def, _)| book.in_force(def)).collect::<Vec<_>>();
         let (mut tables, mut notes) = (Vec::new(), Vec::new());
         for tagged in sections.iter().filter(|id| self.has_tag(**id, "screen")) {
             let mut found = tables_in(tagged);
             if found.is_empty() {
-                found = sections.iter().filter(|id| book.enclosing(**id).any(|above| above == *tagged)).flat_map(tables_in).collect();
+                found = sections
+                    .iter()
+                    .filter(|id| book.enclosing(**id).any(|above| above == *tagged))
+                    .flat_map(tables_in)
+                    .collect();
             }
             notes.extend(found.is_empty().then_some(*tagged));
             tables.extend(found);
@@ -61,8 +66,12 @@ impl Edition<'_> {
         let pages = Pages { edition: self, medium: &Paper::default() };
         let (tables, notes) = if picked.is_empty() { self.screen_picks() } else { (picked.to_vec(), Vec::new()) };
         let mut seen = std::collections::HashSet::new();
-        let played: Vec<_> = tables.into_iter().filter_map(|id| self.played(id)).filter(|played| seen.insert(played.def)).collect();
-        let tables = played.iter().filter(|played| !played.table.columns.is_empty()).map(|played| Card::table(self.book, played));
+        let played: Vec<_> =
+            tables.into_iter().filter_map(|id| self.played(id)).filter(|played| seen.insert(played.def)).collect();
+        let tables = played
+            .iter()
+            .filter(|played| !played.table.columns.is_empty())
+            .map(|played| Card::table(self.book, played));
         let cards: Vec<Card<'_>> = tables.chain(notes.into_iter().map(|id| Card::words(pages, id))).collect();
         let fitting = TYPE_SIZES.rev().find_map(|size| Some((size, Panel::of(size).pack(&cards, PANELS)?)));
         let (size, panels) = fitting.unwrap_or_else(|| (OVERFLOW_SIZE, Panel::of(OVERFLOW_SIZE).pack_all(&cards)));

@@ -34,15 +34,22 @@ impl Panel {
     /// `None` if they need more than `most` panels.
     pub fn pack(self, cards: &[Card<'_>], most: usize) -> Option<Vec<Placed>> {
         let mut waiting = self.waiting(cards);
-        let panels: Vec<Placed> = std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).take(most).map(|placed| *placed).collect();
+        let panels: Vec<Placed> =
+            std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).take(most).map(|placed| *placed).collect();
         waiting.is_empty().then_some(panels)
     }
 
     /// A card too long for any panel runs on over several.
     pub fn pack_all(self, cards: &[Card<'_>]) -> Vec<Placed> {
         let mut waiting = self.waiting(cards);
-        let mut panels: Vec<Placed> = std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).map(|placed| *placed).collect();
-        let alone = |(card, _): (usize, _)| Placed { card, shape: cards[card].shape(self, UNITS, 1), below: None, beside: None };
+        let mut panels: Vec<Placed> =
+            std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).map(|placed| *placed).collect();
+        let alone = |(card, _): (usize, _)| Placed {
+            card,
+            shape: cards[card].shape(self, UNITS, 1),
+            below: None,
+            beside: None,
+        };
         panels.extend(waiting.into_iter().map(alone));
         panels
     }

@@ -30,9 +30,15 @@ pub(crate) static STYLE: LazyLock<Asset> = LazyLock::new(|| {
         include_str!("../../assets/party.css"),
         include_str!("../../assets/sheets.css"),
         include_str!("../../assets/backstage.css"),
+        houserule_pages::STYLE,
+        include_str!("../../assets/reading.css"),
         include_str!("../../assets/widths.css"),
     ];
     Asset::new("css", "text/css; charset=utf-8", &sheets)
+});
+
+pub(crate) static PAPER: LazyLock<Asset> = LazyLock::new(|| {
+    Asset::new("css", "text/css; charset=utf-8", &[houserule_pages::STYLE, houserule_pages::PAPER_STYLE])
 });
 
 pub(crate) static SCRIPT: LazyLock<Asset> =
@@ -42,7 +48,7 @@ pub(crate) static ICON: LazyLock<Asset> =
     LazyLock::new(|| Asset::new("svg", "image/svg+xml", &[include_str!("../../assets/icon.svg")]));
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    [&*STYLE, &*SCRIPT, &*ICON].into_iter().fold(Router::new(), |router, asset| {
+    [&*STYLE, &*PAPER, &*SCRIPT, &*ICON].into_iter().fold(Router::new(), |router, asset| {
         let headers = [(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, "max-age=31536000, immutable")];
         router.route(&asset.path, get(move || async move { (headers, asset.text.as_str()) }))
     })

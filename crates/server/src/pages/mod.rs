@@ -8,9 +8,12 @@ mod journal;
 mod odds;
 mod play;
 mod players;
+mod preview;
+mod print;
 mod rules;
 mod sheet;
 mod sheets;
+mod switches;
 mod table;
 mod welcome;
 mod workshop;
@@ -59,6 +62,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/players/books", referee(players::share_books).post())
         .route("/workshop", referee(workshop::page).get())
         .route("/workshop/check", referee(workshop::check).large().post())
+        .route("/workshop/preview", referee(preview::house_rules).large().solving().post())
         .route("/workshop/save", referee(workshop::save).large().post())
         .route("/workshop/adopt", referee(workshop::adopt).post())
         .route(
@@ -66,5 +70,13 @@ pub(crate) fn routes() -> Router<Arc<App>> {
             referee(workshop::import_form).get().merge(referee(workshop::import).upload().post()),
         )
         .route("/rules", anyone(rules::page).get())
+        .route("/rules/changes", referee(rules::changes).solving().get())
+        .route("/rules/switches", referee(switches::page).get().merge(referee(switches::set).post()))
         .route("/odds", anyone(odds::page).solving().get())
+        .route("/odds/answer", anyone(odds::answer).solving().get())
+        .route("/odds/chart", anyone(odds::chart).solving().get())
+        .route("/print/book", anyone(print::book).solving().get())
+        .route("/print/pick", referee(print::pick).get())
+        .route("/print/screen", referee(print::screen).get())
+        .route("/print/sheets", anyone(print::sheets).get())
 }

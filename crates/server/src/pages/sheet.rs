@@ -115,6 +115,7 @@ fn heading(visit: &Visit, sheet: SheetId) -> Markup {
             div.row.tools {
                 (maybe(notes_button(visit, sheet)))
                 a.button.quiet href={ "/journal?sheet=" (sheet.0) } { "History" }
+                @if scene.is_a(sheet, "character") { a.button.quiet href={ "/print/sheets?sheet=" (sheet.0) } { "Print" } }
                 @if visit.is_referee() {
                     @if can_be_shared {
                         @if scene.state.is_sheet_shared(sheet) { (Button::post(format!("{path}/share"), "Hide from players").quiet()) }

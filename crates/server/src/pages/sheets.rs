@@ -35,7 +35,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
     };
     let grouped: Vec<_> = scene.world.sheets.keys().map(|sheet| (group_of(*sheet), *sheet)).collect();
     let body = html! {
-        header.clock { h1 { "Sheets" } div.row { (making(visit, "")) } }
+        header.clock { h1 { "Sheets" } div.row { (making(visit, "")) (super::print::sheet_links(visit)) } }
         @for title in ["Yours", "The party", "Other characters", "Monsters", "Everything else"] {
             @let members: Vec<_> = grouped.iter().filter(|(group, _)| *group == Some(title)).map(|(_, sheet)| *sheet).collect();
             @if !members.is_empty() {

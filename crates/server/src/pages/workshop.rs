@@ -61,6 +61,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
             }
             div.stack {
                 div #verdict .stack data-keep aria-live="polite" {}
+                div #preview .stack data-keep data-source="/workshop/preview" {}
             }
         }
     };

@@ -7,6 +7,7 @@ pub(crate) mod forms;
 pub(crate) mod frame;
 pub(crate) mod inputs;
 pub(crate) mod questions;
+pub(crate) mod reading;
 pub(crate) mod starters;
 pub(crate) mod values;
 pub(crate) mod widgets;

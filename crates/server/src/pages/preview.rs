@@ -1,0 +1,45 @@
+//! Beside the Workshop's editor: what the draft would change, and how it reads.
+
+use houserule_pages::Changes;
+use houserule_pages::book::{Audience, Edition, Medium, Pages};
+use houserule_rules::{OddsRequest, Span};
+use maud::{Markup, html};
+
+use crate::http::{Reply, Visit, fragment, link};
+use crate::parts::widgets::panel;
+
+/// Nothing rolls, as the draft is not in play.
+struct Draft<'a>(&'a Visit);
+
+impl Medium for Draft<'_> {
+    fn link(&self, anchor: &str) -> String {
+        format!("{}#{anchor}", link("/rules", &[("at", anchor)]))
+    }
+
+    fn odds(&self, _: Span, solve: &dyn Fn(&OddsRequest<'_>) -> Markup) -> Markup {
+        solve(&OddsRequest { progress: Some(&|_| self.0.is_awaited()), ..OddsRequest::default() })
+    }
+}
+
+pub(super) fn house_rules(visit: &Visit) -> Reply {
+    let draft = super::workshop::draft(visit);
+    if draft.has_errors() {
+        return fragment(html! {});
+    }
+    let is_in_play = draft.shelf == visit.scene.book.shelf;
+    let changes = if is_in_play {
+        Changes::default()
+    } else {
+        Changes::between(&visit.scene.book, &draft, &|| visit.is_awaited())
+    };
+    let edition = Edition::new(&draft, Audience::default());
+    let pages = Pages { edition: &edition, medium: &Draft(visit) };
+    let mut sections = edition.sections();
+    sections.retain(|id| {
+        draft.sources.file(draft.written(*id).body.file).is_some_and(|file| visit.game.house_rules.is_own(&draft, file))
+    });
+    fragment(html! {
+        @if !changes.is_empty() { (panel("What changes", html! {}, html! { div.pages { (changes.html()) } })) }
+        @if !sections.is_empty() { (panel("Preview", html! {}, html! { div.pages { @for id in sections { (pages.section(id)) } } })) }
+    })
+}
