@@ -76,7 +76,8 @@ fn numbered<'a>(lines: &[&'a str]) -> Vec<Pasted<'a>> {
         let next = (index + 1..lines.len().min(index + 20)).find_map(key).map(|(.., (low, _))| low);
         let carries_on = low > last
             && (low - 1 == last
-                || next.is_none_or(|next| next > high || next <= 1) && (next.is_some() || low - last < 50));
+                || next.is_none_or(|next| next > high || next <= 1)
+                    && (next.is_some() || low.saturating_sub(last) < 50));
         let is_stray = next.is_some_and(|next| Some(next) == last.checked_add(1) && next != high.saturating_add(1));
         let starts = low <= last
             && !is_stray

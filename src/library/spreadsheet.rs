@@ -9,7 +9,6 @@ use super::rows::{self, Record};
 
 /// A stray cell far down a worksheet should not make a book of empty lines.
 const MOST_EMPTY_ROWS: usize = 100;
-const MOST_COLUMNS: u32 = 256;
 
 type Cells = Vec<((u32, u32), Data)>;
 
@@ -60,7 +59,8 @@ fn unpacks_within_limit(bytes: &[u8]) -> io::Result<bool> {
 fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, room: &mut usize) -> Result<Cells, calamine::Error> {
     let mut cells = Cells::new();
     let mut keep = |place: (u32, u32), value: Data| {
-        if value != Data::Empty && place.1 < MOST_COLUMNS {
+        // One column past the limit is enough for a table that is too wide to be told so.
+        if value != Data::Empty && place.1 as usize <= limits::COLUMNS {
             *room = room.saturating_sub(words(&value).len() + size_of::<Data>());
             cells.push((place, value));
         }

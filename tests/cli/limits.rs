@@ -67,6 +67,18 @@ fn numbers_never_wrap() {
 }
 
 #[test]
+fn keys_at_the_ends_of_the_whole_numbers_are_imported() {
+    let pasted = "-9223372036854775807 rats\n-9223372036854775806 bats\n5 cats\n";
+    Desk::new().file("a.txt", pasted).run("import a.txt").shows("cats");
+}
+
+#[test]
+fn a_formula_gives_no_bound_that_a_roll_can_pass() {
+    run("roll 'min(dice((d2 / 4)^d2))'").fails("no lowest total");
+    run("roll -q 'max(dice(d4^d2))'").prints("16\n");
+}
+
+#[test]
 fn what_is_too_large_to_solve_is_simulated_or_refused() {
     run("odds --exact 1000d1000000000").fails("exact");
     assert_eq!(run("odds --json d1000000000*d1000000000/d1000000000>0").json()["method"], "simulated");
@@ -80,4 +92,26 @@ fn books_are_limited() {
     desk.run("check vault").fails("64 MiB");
     (0..33).for_each(|book| desk.write(&format!("{book}.md"), rules(&format!("extends {}.md", book + 1))));
     desk.run("check 0.md").fails("32 books");
+}
+
+#[test]
+fn a_table_that_is_too_wide_is_refused_and_not_cut_short() {
+    let line = |columns: usize, cell: &str| {
+        (1..=columns).map(|column| cell.replace('#', &column.to_string())).collect::<String>()
+    };
+    for columns in [256, 257, 300] {
+        let line = |cell: &str| line(columns - 1, cell);
+        let desk = Desk::new()
+            .file("a.md", format!("|Name|{}\n|-|{}\n|Orc|{}\n", line("c#|"), line("-|"), line("x#|")))
+            .file("b.md", format!("<table><tr><th>Name{}<tr><td>Orc{}</table>\n", line("<th>c#"), line("<td>x#")))
+            .file("c.csv", format!("Name{}\nOrc{}\n", line(",c#"), line(",x#")));
+        for (file, table) in [("a.md", "a"), ("b.md", "b"), ("c.csv", "c")] {
+            let ran = desk.run(&format!("roll -q -b {file} '{table}[\"Orc\"].c255'"));
+            if columns == 256 {
+                ran.prints("x255\n")
+            } else {
+                ran.fails("256 columns")
+            };
+        }
+    }
 }

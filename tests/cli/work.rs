@@ -63,3 +63,13 @@ fn records_whose_fields_differ_in_order_can_be_sorted() {
     let mixed = "[[if d2 == 1 { {a: d3, b: d3} } else { {b: d3, a: d3} }] for n in 1..100]";
     run(&format!("roll -q --seed 1 'sum([len(sort({mixed})) for n in 1..50])'")).prints("5000\n");
 }
+
+/// The harmonic number of 100,000 is 12.0901…, over a denominator of 43,000 digits.
+#[test]
+fn a_mean_of_very_many_unlike_fractions_is_estimated() {
+    let mean =
+        with_program("100000 / d100000", |program| program.odds(&OddsRequest::default())).unwrap().mean().unwrap();
+    assert!(!mean.is_exact && (mean.value.to_f64_fast() - 12.0901).abs() < 1e-3, "{mean:?}");
+    run("roll 'mean_of(1 / d100000)'").fails("unlike fractions");
+    run("roll -q 'mean_of(1 / d4)'").prints("25/48\n");
+}

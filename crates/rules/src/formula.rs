@@ -136,6 +136,8 @@ impl Formula {
         match operator {
             Arithmetic::Add | Arithmetic::Min | Arithmetic::Max => (at(&a_low, &b_low), at(&a_high, &b_high)),
             Arithmetic::Subtract => (at(&a_low, &b_high), at(&a_high, &b_low)),
+            // A base under 1 shrinks as its power grows.
+            Arithmetic::Power if a_low < Some(Value::Int(1)) => (None, None),
             Arithmetic::Multiply | Arithmetic::Power if is_positive(&a_low) && is_positive(&b_low) => {
                 (at(&a_low, &b_low), at(&a_high, &b_high))
             }

@@ -20,6 +20,7 @@ pub const SOLVER_STATES: usize = 2_000_000;
 pub const SOLVER_STEPS: u64 = 2_000_000_000;
 pub const SOLVER_BYTES: usize = 1 << 30;
 pub const EVENTS_IN_ADVANCE: u64 = 100_000;
+pub const COLUMNS: usize = 256;
 pub const FILE_BYTES: usize = 8 << 20;
 pub const BOOK_BYTES: usize = 64 << 20;
 pub const IMPORT_BYTES: usize = 256 << 20;

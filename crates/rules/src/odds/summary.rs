@@ -27,19 +27,28 @@ impl Odds {
         let total = match &self.weights {
             _ if !self.is_numeric() => return None,
             Weights::Whole(dist) => RBig::from(dist.weighted_sum()),
-            Weights::Listed { outcomes, .. } => weighted_sum(outcomes.iter().map(|(value, weight)| (value, weight)))?,
+            Weights::Listed { outcomes, .. } => {
+                let Some(total) = weighted_sum(outcomes.iter().map(|(value, weight)| (value, weight))) else {
+                    return Some(Mean { value: RBig::try_from(mean_of(&self.as_floats()?)).ok()?, is_exact: false });
+                };
+                total
+            }
         };
         Some(Mean { value: total / self.denominator(), is_exact: self.method == Method::Exact && self.cut().is_zero() })
     }
 
-    pub fn standard_deviation(&self) -> Option<f64> {
+    /// Each outcome with its chance.
+    fn as_floats(&self) -> Option<Vec<(f64, f64)>> {
         let as_float = |value: &Value| match value {
             Value::Int(number) => Some(*number as f64),
             other => other.as_ratio().map(|ratio| ratio.to_f64_fast()),
         };
-        let shares: Vec<(f64, f64)> =
-            self.shares().iter().map(|(value, share)| Some((as_float(value)?, *share))).collect::<Option<_>>()?;
-        let mean: f64 = shares.iter().map(|(value, share)| value * share).sum();
+        self.shares().iter().map(|(value, share)| Some((as_float(value)?, *share))).collect()
+    }
+
+    pub fn standard_deviation(&self) -> Option<f64> {
+        let shares = self.as_floats()?;
+        let mean = mean_of(&shares);
         (!shares.is_empty())
             .then(|| shares.iter().map(|(value, share)| (value - mean).powi(2) * share).sum::<f64>().sqrt())
     }
@@ -81,13 +90,24 @@ impl Odds {
     }
 }
 
-/// The sum of each number times its weight; `None` if one is no number.
+fn mean_of(shares: &[(f64, f64)]) -> f64 {
+    shares.iter().map(|(value, share)| value * share).sum()
+}
+
+/// The sum of each number times its weight. `None` if one is no number, or if many unlike fractions make the sum too long to find.
 pub(crate) fn weighted_sum<'a>(outcomes: impl Iterator<Item = (&'a Value, &'a UBig)>) -> Option<RBig> {
-    let (mut wholes, mut fractions) = (IBig::ZERO, RBig::ZERO);
+    /// In products of machine words.
+    const MOST_WORK: usize = 20_000_000;
+    let (mut wholes, mut fractions, mut work) = (IBig::ZERO, RBig::ZERO, 0);
+    let words = |number: &RBig| number.denominator().as_words().len();
     for (value, weight) in outcomes {
         match value {
             Value::Int(number) => wholes += IBig::from(*number) * weight,
-            other => fractions += other.as_ratio()? * weight,
+            other => {
+                let number = other.as_ratio()?;
+                work += words(&fractions) * words(&number);
+                fractions += (work <= MOST_WORK).then_some(number)? * weight;
+            }
         }
     }
     Some(fractions + wholes)

@@ -93,7 +93,9 @@ impl<'a> Solver<'a> {
 fn listed_mean(listed: &Listed) -> Result<RBig, Fault> {
     match listed.values().find(|(value, _)| !value.is_number()) {
         Some((other, _)) => Err(Fault::expected("a number to take the mean of", other)),
-        None => Ok(weighted_sum(listed.values()).unwrap_or_default()),
+        None => weighted_sum(listed.values()).ok_or_else(|| {
+            Fault::limit("An exact mean of so many unlike fractions").hint("`houserule odds` can estimate it.")
+        }),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::die::{self, Run};
 use super::{Cell, Key};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::source::Span;
 use crate::value::Text;
 
@@ -45,6 +46,10 @@ impl Grid {
             header.resize(rows.iter().map(used).max().unwrap_or(0).clamp(1, MOST_COLUMNS), Cell::plain("", span));
         }
         let mut faults = Vec::new();
+        if header.len() > limits::COLUMNS {
+            let message = format!("A table of more than {} columns is past the limit.", limits::COLUMNS);
+            faults.push(Diagnostic::error(span, message).hint("Split it, or turn its columns into rows."));
+        }
         // Padding must not make a small file into a huge table.
         if rows.len() * header.len() > 8 * rows.iter().map(Vec::len).sum::<usize>() + 1024 {
             let message =
@@ -103,8 +108,8 @@ impl Grid {
     }
 }
 
-/// Wider rows are cut into no more cells, so that one long line cannot pad every other to its width.
-pub const MOST_COLUMNS: usize = 256;
+/// Wider rows are cut into no more cells, so that one long line cannot pad every other to its width. The last shows that the limit is passed.
+pub const MOST_COLUMNS: usize = limits::COLUMNS + 1;
 
 pub fn is_key(cell: &Cell) -> bool {
     Key::bands_of(&cell.text).is_some()
