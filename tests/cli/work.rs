@@ -34,6 +34,7 @@ fn a_player_cannot_do_heavy_work_in_few_ops() {
         ("let n = 3^20000", "n > 1"),
         ("", "3^20000 + d2"),
         ("let f = dice((d1 + 2)^20000)", "roll(f)"),
+        ("", "if round <= 450 { mean_of((round)d6) }"),
         ("let words = 500#\"a word or two\"", "sum(words)"),
     ] {
         let text = format!("{setup}\nfor round in 1..2000 {{ {round} }}");

@@ -28,9 +28,12 @@ impl<'a> Estimator<'a> {
         let request = OddsRequest { for_player: machine.step_limit < crate::limits::STEPS, ..OddsRequest::default() };
         let new = || Box::new(Solver::new(code, machine.sheets.base.clone(), &request, FIRST_TAIL_DIGITS));
         let solver = self.solver.get_or_insert_with(new);
-        solver.budget = Budget::new(&request, false).holding(solver.budget.bytes);
+        let held = solver.budget.bytes;
+        solver.budget = Budget::new(&request, false).holding(held);
         let solved = solver.estimate(machine);
-        machine.steps += solver.budget.work / 8;
+        // What the solver keeps costs as much as a list of that size does.
+        machine.steps +=
+            solver.budget.work / 8 + (solver.budget.bytes.saturating_sub(held) / size_of::<Value>()) as u64;
         self.is_approximate |= solver.is_approximate;
         solved.unwrap_or_else(|stop| {
             let why = if let Stop::TooLarge(why) = stop { why } else { "the work was stopped" };
