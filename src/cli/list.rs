@@ -1,6 +1,6 @@
 //! `houserule list`
 
-use houserule::rules::book::{BookId, Def, DefBody, Switch, SwitchKind};
+use houserule::rules::book::{BookId, Def, DefBody, DefId, Switch, SwitchKind};
 use houserule::rules::names::listed;
 use houserule::rules::table::Draw;
 use houserule::rules::{Rulebook, Value};
@@ -31,13 +31,18 @@ pub struct Filter {
     /// Take in the books beneath those named
     #[arg(long)]
     all: bool,
+    /// Only what can be done at the table: the actions in force, from any book in the stack
+    #[arg(long)]
+    actions: bool,
 }
 
 impl Filter {
     fn takes(&self, book: &Rulebook, home: Option<BookId>, name: &str) -> bool {
         match &self.word {
             Some(word) => name.to_lowercase().contains(&houserule::rules::names::snake_case(word)),
-            None => self.all || book.books.len() == 1 || home.is_none_or(|home| book.book(home).is_named),
+            None => {
+                self.all || self.actions || book.books.len() == 1 || home.is_none_or(|home| book.book(home).is_named)
+            }
         }
     }
 }
@@ -76,7 +81,12 @@ fn die_of(def: &Def) -> Option<String> {
 }
 
 pub fn definitions(book: &Rulebook, filter: &Filter, json: bool, out: &mut Output) -> Done {
-    let mut defs = book.defs.iter().filter(|def| filter.takes(book, Some(def.book), &def.name));
+    let is_offered = |id: DefId, def: &Def| {
+        matches!(&def.body, DefBody::Routine { routine, is_helper: false, .. } if routine.is_action)
+            && book.in_force(id) == Some(id)
+    };
+    let defs = (0..).map(DefId).zip(&book.defs).filter(|(id, def)| !filter.actions || is_offered(*id, def));
+    let mut defs = defs.map(|(_, def)| def).filter(|def| filter.takes(book, Some(def.book), &def.name));
     if json {
         return defs.try_for_each(|def| {
             let (file, line) = book.sources.locate(def.span).map(|place| (place.file, place.line)).unzip();

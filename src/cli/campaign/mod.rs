@@ -218,7 +218,8 @@ fn viewer(as_players: bool) -> Actor {
 /// A path as it must be typed in a command that we suggest.
 fn typable(path: &Path) -> String {
     let path = path.display().to_string();
-    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    let plain_marks = if cfg!(windows) { r"/._-\:" } else { "/._-" };
+    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || plain_marks.contains(letter));
     harmless(&if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }).into_owned()
 }
 

@@ -250,7 +250,7 @@ impl<'a> Play<'a> {
                 || (entry.account.said.is_empty() && matches!(value, Value::Sheet(_) | Value::Record(_)))
             {
                 show::result(out, &state.book, &state.world, value)?;
-            } else if let Some(result) = &entry.account.result {
+            } else if let Some(result) = entry.account.result.as_ref().filter(|_| value.as_sheet().is_none()) {
                 out.styled(output::BOLD, result)?;
             }
             if !self.manner.quiet {

@@ -36,6 +36,8 @@ pub(crate) struct Finder {
     /// The bands rise and do not overlap.
     is_ordered: bool,
     words: FxHashMap<Text, usize>,
+    /// By row: the next with the same text for its key.
+    next_alike: Vec<Option<usize>>,
     /// The keys of each later column, for `table[a, b]`.
     later: Vec<OnceLock<Vec<Key>>>,
 }
@@ -44,18 +46,22 @@ impl Finder {
     fn of(table: &Table) -> Finder {
         let mut bands = Vec::new();
         let mut words = FxHashMap::default();
-        for (index, row) in table.rows.iter().enumerate() {
+        let mut next_alike = vec![None; table.rows.len()];
+        for (index, row) in table.rows.iter().enumerate().rev() {
             match &row.key {
                 Key::Numbers(_) => bands.extend(row.key.runs().map(|(low, high)| (low, high, index))),
-                Key::Text(text) => {
-                    let first = *words.entry(Text::from(text.to_lowercase())).or_insert(index);
-                    words.insert(text.clone(), first);
-                }
+                Key::Text(text) => next_alike[index] = words.insert(Text::from(text.to_lowercase()), index),
+            }
+        }
+        // Keys are mostly asked for as they are written.
+        for row in &table.rows {
+            if let Key::Text(text) = &row.key {
+                words.insert(text.clone(), words[text.to_lowercase().as_str()]);
             }
         }
         bands.sort_unstable();
         let is_ordered = bands.windows(2).all(|pair| pair[0].1 < pair[1].0);
-        Finder { bands, is_ordered, words, later: vec![OnceLock::new(); table.columns.len()] }
+        Finder { bands, is_ordered, words, next_alike, later: vec![OnceLock::new(); table.columns.len()] }
     }
 }
 
@@ -74,6 +80,12 @@ impl TableCode {
         match key {
             Value::Int(number) if finder.is_ordered => return Ok(band_of(*number).map(|band| band.2)),
             Value::Text(text) if let Some(row) = finder.words.get(text) => return Ok(Some(*row)),
+            Value::Text(text)
+                if finder.bands.is_empty()
+                    && text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) =>
+            {
+                return Ok(None);
+            }
             Value::Text(text) if finder.bands.is_empty() => {
                 return Ok(finder.words.get(text.to_lowercase().as_str()).copied());
             }
@@ -105,12 +117,16 @@ impl TableCode {
             [key] => self.find(key)?,
             _ => {
                 keys.iter().try_for_each(|key| key.require_known())?;
-                let covers = |row: usize, column: usize| match self.finder().later.get(column) {
-                    _ if column == 0 => self.table.rows[row].key.covers(keys[0]),
-                    Some(later) => later.get_or_init(|| self.table.keys_in(column))[row].covers(keys[column]),
-                    None => false,
+                let (finder, rows) = (self.finder(), &self.table.rows);
+                let covers = |row: usize, column: usize| {
+                    let later = finder.later.get(column).map(|later| later.get_or_init(|| self.table.keys_in(column)));
+                    later.is_some_and(|later| later[row].covers(keys[column]))
                 };
-                (0..self.table.rows.len()).find(|row| (0..keys.len()).all(|column| covers(*row, column)))
+                let fits = |row: &usize| (1..keys.len()).all(|column| covers(*row, column));
+                match keys[0].as_text().and_then(|text| finder.words.get(text)) {
+                    Some(first) => std::iter::successors(Some(*first), |row| finder.next_alike[*row]).find(fits),
+                    None => (0..rows.len()).filter(|row| rows[*row].key.covers(keys[0])).find(fits),
+                }
             }
         };
         found.ok_or_else(|| self.no_row(keys))

@@ -175,8 +175,20 @@ impl<'a> Compiler<'a> {
         let takes = || format!("It is written `{}({})`.", routine.name.text, names().collect::<Vec<_>>().join(", "));
         let mut given = vec![None; routine.parameters.len()];
         let faults = self.faults.len();
+        let takes_sheet = |position: usize| {
+            routine.parameters.get(position).is_some_and(|each| matches!(each.kind, Some(TypeName::Sheet(_))))
+        };
         for (position, Argument { name, value }) in call.arguments.iter().enumerate() {
-            let operand = self.value(value, None).operand;
+            let operand = match &value.kind {
+                // Several things may bear a name, and the call can tell whose is meant.
+                ExprKind::Name(thing)
+                    if name.is_none() && takes_sheet(position) && self.names_several_sheets(thing) =>
+                {
+                    self.constant(Value::Text(thing.clone()))
+                }
+                _ => self.value(value, None),
+            }
+            .operand;
             let place = name.as_ref().map_or(Some(position), |name| names().position(|known| known == name.text));
             let fault = match (place.and_then(|place| given.get_mut(place).zip(routine.parameters.get(place))), name) {
                 (Some((slot @ None, parameter)), _) => {

@@ -63,6 +63,10 @@ impl Compiler<'_> {
         self.value(from, None)
     }
 
+    pub(super) fn names_several_sheets(&self, name: &str) -> bool {
+        self.scope.names_sheets && self.scope.variable(name).is_none() && self.world.named(name).len() > 1
+    }
+
     fn sheet_by_name(&mut self, name: &str, span: Span) -> Known {
         match only_sheet(name, &self.world.named(name)) {
             Ok(id) => self.sheet_constant(id),

@@ -170,7 +170,7 @@ impl Machine<'_> {
             self.callers.last().map_or(crate::Span::NOWHERE, |caller| self.code.span(caller.resume.saturating_sub(1)));
         let value = self.get(register.into());
         if let (Wanted::Sheet(kind, _), Value::Text(sheet)) = (wanted, value) {
-            let id = self.sheets.named(sheet, *kind).map_err(|fault| fault.at(call))?;
+            let id = self.sheets.named(sheet, *kind, self.registers()[0].as_sheet()).map_err(|fault| fault.at(call))?;
             self.set(register, Value::Sheet(id));
             return Ok(());
         }

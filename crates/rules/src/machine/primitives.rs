@@ -313,7 +313,7 @@ impl Machine<'_> {
                 Value::Int(number) => (u32::try_from(*number).ok().map(SheetId))
                     .filter(|id| sheets.kind_of(*id).is_some())
                     .ok_or_else(|| Fault::new(format!("There is no sheet {number}.")))?,
-                _ => sheets.named(arguments.text(0)?, None)?,
+                _ => sheets.named(arguments.text(0)?, None, None)?,
             }),
             _ => sheets.now().into(),
         })

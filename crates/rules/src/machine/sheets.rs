@@ -254,14 +254,25 @@ impl<'a> Sheets<'a> {
         }
     }
 
-    /// The one sheet of that name, among those of a kind if one is given.
-    pub fn named(&self, name: &str, kind: Option<KindId>) -> Result<SheetId, Fault> {
+    /// The one sheet of that name, among those of a kind if one is given. Of namesakes, those that refer to `owner` come first, as an item does to its holder.
+    pub fn named(&self, name: &str, kind: Option<KindId>, owner: Option<SheetId>) -> Result<SheetId, Fault> {
         let wanted = crate::names::snake_case(name);
         let is_wanted = |id: &SheetId| {
             kind.map_or(self.kind_of(*id).is_some(), |kind| self.is_of_kind(*id, kind) == Some(true))
                 && crate::names::snake_case(&self.name_of(*id)) == wanted
         };
-        only_sheet(name, &self.ids().filter(is_wanted).collect::<Vec<_>>())
+        let bearers: Vec<SheetId> = self.ids().filter(is_wanted).collect();
+        let is_owned = |id: &SheetId| {
+            let slots = self.kind_of(*id).map_or(&[][..], |kind| &self.code.layout.kind(kind).slots);
+            let links = slots
+                .iter()
+                .enumerate()
+                .filter(|(_, slot)| matches!(slot.wanted, Some(Wanted::Sheet(..))) && !slot.field.is_secret);
+            owner.is_some()
+                && links.into_iter().any(|(place, slot)| self.held(*id, slot.id, place) == owner.map(Value::Sheet))
+        };
+        let owned: Vec<SheetId> = bearers.iter().copied().filter(is_owned).collect();
+        only_sheet(name, if owned.is_empty() { &bearers } else { &owned })
     }
 
     pub fn show(&self, value: &Value) -> String {

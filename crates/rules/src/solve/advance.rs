@@ -101,7 +101,11 @@ impl<'a> Graph<'a> {
                 }
                 Step::End(result) => {
                     if let Some(Kind::Sum(sum)) = result.as_ref().ok().and_then(kind_of) {
-                        return solver.sum(sum).map(Reached::Source);
+                        let source = solver.sum(sum)?;
+                        if self.nodes.is_empty() {
+                            return Ok(Reached::Source(source));
+                        }
+                        return Ok(Reached::Target(self.exit(Ok(super::lazy::draw(source).into()))));
                     }
                     let ending = self.ending(solver, result);
                     return Ok(Reached::Target(self.exit(ending)));
@@ -144,7 +148,7 @@ impl<'a> Graph<'a> {
             Some(Kind::Sum(_)) => {
                 let is_unchanged = matches!(self.purpose, Purpose::Goal | Purpose::Estimate)
                     || self.machine.sheets.overlay == self.before;
-                self.nodes.is_empty() && is_unchanged
+                is_unchanged && self.counting.is_none()
             }
             Some(Kind::Pool(_)) => self.purpose == Purpose::Call,
             _ => true,

@@ -43,7 +43,7 @@ impl<'a> Budget<'a> {
         let most_work = match request.effort {
             _ if request.for_player => limits::SOLVER_STEPS / 200,
             Effort::Exact => limits::SOLVER_STEPS,
-            _ if has_sheets => limits::SOLVER_STEPS / 100,
+            _ if has_sheets => limits::SOLVER_STEPS / 20,
             _ => limits::SOLVER_STEPS / 8,
         };
         let most_states = if request.for_player { limits::SOLVER_STATES / 20 } else { limits::SOLVER_STATES };

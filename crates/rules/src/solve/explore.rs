@@ -52,8 +52,8 @@ impl<'a> Solver<'a> {
             Reached::Target(Target::Node(_)) => {
                 graph.explore(self, endless.is_some())?;
                 let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
-                let listed = graph.absorb(self, |followed| endless?.completed(followed, low))?;
-                self.add_listed(listed)?
+                let listed = graph.absorb(self, |followed| endless?.completed(&self.drawn(followed.clone()), low))?;
+                self.mixed(listed)?
             }
         };
         used.extend(graph.machine.sheets.used.unwrap_or_default().into_inner());

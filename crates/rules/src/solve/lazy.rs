@@ -80,11 +80,11 @@ impl<'a> Solver<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// In a loop, a fork is what lets states merge.
+    /// In a loop that has begun to fork, forks are what let states merge.
     pub(super) fn may_be_lazy(&self, solver: &Solver<'a>) -> bool {
         // The loop that this task is one round of does not go round within it.
         let is_within = |ops: &std::ops::Range<u32>| ops.end <= self.until[0] || !self.machine.callers.is_empty();
-        self.counting.is_none() && !solver.flows.loops_around(self.machine.pc).any(is_within)
+        self.counting.is_none() && (self.nodes.is_empty() || !solver.flows.loops_around(self.machine.pc).any(is_within))
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod flow;
 mod gather;
 mod graph;
 mod lazy;
+mod mixture;
 mod pools;
 mod site;
 mod source;

@@ -86,6 +86,16 @@ fn a_roll_names_each_modifier() {
 }
 
 #[test]
+fn a_shared_name_means_the_first_argument_s_own() {
+    let book = crate::rules(
+        "sheet who { name: text }\nsheet thing { name: text = \"Torch\"\n holder: who }\nrule held(by: who, it: thing) { it.holder.name }",
+    );
+    let world =
+        after(&book, &World::default(), "thing(holder = who(name = \"Orm\")); thing(holder = who(name = \"Tam\"))");
+    assert_eq!(value(&run(&book, &world, "held(tam, torch) + held(orm, \"torch\")", &[], &[])), "TamOrm".into());
+}
+
+#[test]
 fn secrets_are_noticed() {
     let (book, world) = with_orm();
     assert!(!run(&book, &world, "orm.score", &[], &[]).touched_secret);
