@@ -1,6 +1,7 @@
 //! Compiled rules: the register code that is rolled, simulated and solved alike.
 
 mod layout;
+mod memory;
 mod op;
 mod table;
 
@@ -61,6 +62,7 @@ pub(crate) struct Function {
     pub is_random: bool,
     pub is_recursive: bool,
     pub has_open_loop: bool,
+    pub memory: memory::Memory,
 }
 
 #[derive(Clone, Debug)]

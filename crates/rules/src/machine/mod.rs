@@ -1,6 +1,7 @@
 //! The one evaluator. A [`Driver`] decides what happens at dice, and nothing else differs between rolling, simulating and solving.
 
 mod access;
+mod calls;
 mod changes;
 mod clock;
 mod overlay;
@@ -10,6 +11,8 @@ mod sheets;
 use std::sync::Arc;
 
 pub(crate) use access::not_random;
+pub(crate) use calls::Caller;
+use calls::{Entry, Watched};
 pub(crate) use clock::event_of;
 pub(crate) use overlay::{Key, Overlay};
 pub(crate) use primitives::{Arguments, apply_pure};
@@ -90,23 +93,6 @@ pub(crate) enum Halt {
     Estimates,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Caller {
-    pub resume: Pc,
-    pub base: usize,
-    pub result: Reg,
-}
-
-/// How to make a call whose arguments are on top of the stack.
-#[derive(Clone, Copy)]
-struct Entry {
-    function: FunctionId,
-    arguments: usize,
-    result: Reg,
-    resume: Pc,
-    is_tail: bool,
-}
-
 pub(crate) struct Machine<'a> {
     pub code: &'a Code,
     pub pc: Pc,
@@ -117,6 +103,9 @@ pub(crate) struct Machine<'a> {
     pub sheets: Sheets<'a>,
     pub steps: u64,
     pub step_limit: u64,
+    /// Whether calls may be skipped for their remembered results, which would leave gaps in a trace.
+    pub remembers: bool,
+    watched: Vec<Watched>,
     /// Scheduled calls since the clock was last told to advance.
     events: u64,
     constants: FxHashMap<FunctionId, Value>,
@@ -133,6 +122,8 @@ impl<'a> Machine<'a> {
             sheets,
             steps: 0,
             step_limit: if for_player { limits::PLAYER_STEPS } else { limits::STEPS },
+            remembers: false,
+            watched: Vec::new(),
             events: 0,
             constants: FxHashMap::default(),
         }
@@ -142,6 +133,7 @@ impl<'a> Machine<'a> {
     pub fn start(&mut self, function: FunctionId, arguments: &[Value]) {
         let function = self.code.function(function);
         self.callers.clear();
+        self.watched.clear();
         self.stack.clear();
         self.stack.extend_from_slice(arguments);
         self.stack.resize(function.registers as usize, Value::None);
@@ -175,6 +167,7 @@ impl<'a> Machine<'a> {
 
     /// After a fault, `pc` is at the op that failed.
     pub fn run<D: Driver>(&mut self, driver: &mut D) -> Result<Halt, Fault> {
+        self.sheets.note_contact();
         self.run_ops(driver).map_err(|fault| fault.at(self.span()))
     }
 
@@ -213,6 +206,7 @@ impl<'a> Machine<'a> {
                     let value = match primitive {
                         Primitive::Say { .. } | Primitive::Secrecy(_) | Primitive::Ask { .. } => {
                             self.charge(self.arguments(arguments).iter().map(Value::effort).sum())?;
+                            self.sheets.note_contact();
                             driver.converse(primitive, self.arguments(arguments), &self.sheets)?
                         }
                         _ => self.apply(primitive, arguments)?,
@@ -285,7 +279,7 @@ impl<'a> Machine<'a> {
                 Op::Fail { message } => return Err(Fault::new(self.sheets.show(self.get(message)))),
                 Op::Broken { fault } => return Err(code.faults[fault as usize].clone()),
                 Op::Roll { to, subject, modifier, is_lenient } => match self.get(subject) {
-                    Value::Formula(formula) => match driver.roll(formula, subject.constant(), self)? {
+                    Value::Formula(formula) => match self.throw(driver, formula, subject.constant())? {
                         Some(total) => {
                             self.steps += driver.take_work();
                             self.set(to, total);
@@ -295,7 +289,7 @@ impl<'a> Machine<'a> {
                     // A cell such as `2-8` names dice by their range.
                     Value::Text(range) if !is_lenient && let Some(formula) = crate::table::range_as_dice(range) => {
                         let formula = Arc::new(formula);
-                        match driver.roll(&formula, None, self)? {
+                        match self.throw(driver, &formula, None)? {
                             Some(total) => self.set(to, total),
                             None => return Ok(self.halt_for(formula, to)),
                         }
@@ -316,6 +310,7 @@ impl<'a> Machine<'a> {
             }
             match call {
                 None => self.pc = next,
+                Some(entry) if self.recall(entry) => self.pc = entry.resume,
                 Some(entry) => {
                     self.enter(driver, entry)?;
                     if D::HALTS_AT_CALLS && !entry.is_tail && code.function(entry.function).is_random {
@@ -326,57 +321,20 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline]
+    fn throw<D: Driver>(
+        &self,
+        driver: &mut D,
+        formula: &Arc<Formula>,
+        constant: Option<usize>,
+    ) -> Result<Option<Value>, Fault> {
+        self.sheets.note_contact();
+        driver.roll(formula, constant, self)
+    }
+
     fn halt_for(&mut self, formula: Arc<Formula>, to: Reg) -> Halt {
         self.pc += 1;
         Halt::Rolls(formula, to)
-    }
-
-    #[inline]
-    fn entry(&self, function: FunctionId, arguments: usize, result: Reg) -> Entry {
-        Entry { function, arguments, result, resume: self.pc + 1, is_tail: false }
-    }
-
-    #[inline]
-    fn enter<D: Driver>(&mut self, driver: &mut D, entry: Entry) -> Result<(), Fault> {
-        self.check_steps()?;
-        let Entry { function, arguments, result, resume, is_tail } = entry;
-        let start = self.stack.len() - arguments;
-        if is_tail {
-            self.stack.drain(self.base..start);
-        } else {
-            if self.callers.len() >= limits::CALL_DEPTH {
-                return Err(too_deep());
-            }
-            self.callers.push(Caller { resume, base: self.base, result });
-            self.base = start;
-        }
-        let callee = self.code.function(function);
-        self.stack.resize_with(self.base + callee.registers as usize, || Value::Int(0));
-        if D::IS_WATCHED {
-            driver.observe(Sight::Call { function, from: self.pc, is_tail }, self);
-        }
-        self.pc = callee.ops.start;
-        Ok(())
-    }
-
-    /// Gives the value back if there is no caller to take it.
-    #[inline]
-    fn leave<D: Driver>(&mut self, driver: &mut D, value: Value) -> Option<Value> {
-        if D::IS_WATCHED {
-            driver.observe(Sight::Return(&value), self);
-        }
-        let Some(result) = self.abandon_call() else { return Some(value) };
-        self.set(result, value);
-        None
-    }
-
-    /// Goes back to the caller, and gives the register that awaits the result.
-    #[inline]
-    pub fn abandon_call(&mut self) -> Option<Reg> {
-        let caller = self.callers.pop()?;
-        self.stack.truncate(self.base);
-        (self.pc, self.base) = (caller.resume, caller.base);
-        Some(caller.result)
     }
 
     #[inline]

@@ -83,15 +83,23 @@ pub(crate) struct Sheets<'a> {
     pub overlay: Overlay,
     /// The keys read or written, for a solver that remembers calls by them.
     pub used: Option<RefCell<FxHashSet<Key>>>,
+    /// How often the run has touched anything beyond its registers: the world, dice or people.
+    pub contacts: Cell<u64>,
 }
 
 impl<'a> Sheets<'a> {
     pub fn new(code: &'a Code, base: Rc<Base<'a>>) -> Sheets<'a> {
-        Sheets { code, base, overlay: Overlay::default(), used: None }
+        Sheets { code, base, overlay: Overlay::default(), used: None, contacts: Cell::new(0) }
+    }
+
+    #[inline]
+    pub(super) fn note_contact(&self) {
+        self.contacts.set(self.contacts.get() + 1);
     }
 
     #[inline]
     pub(super) fn changed(&self, key: Key) -> Option<&Value> {
+        self.note_contact();
         if let Some(used) = &self.used {
             used.borrow_mut().insert(key);
         }
@@ -99,6 +107,7 @@ impl<'a> Sheets<'a> {
     }
 
     pub(super) fn change(&mut self, key: Key, value: Option<Value>) {
+        self.note_contact();
         if let Some(used) = &mut self.used {
             used.get_mut().insert(key);
         }

@@ -94,6 +94,7 @@ impl<'s> Roller<'s> {
 
     pub fn run_code(mut self, code: &Code, world: &World, function: FunctionId, arguments: &[Value]) -> Run {
         let mut machine = Machine::new(Sheets::new(code, Base::new(world)), self.for_player);
+        machine.remembers = !self.tracer.is_on();
         machine.start(function, arguments);
         let mut estimator = Estimator::default();
         let result = loop {

@@ -86,6 +86,7 @@ impl<'a> Simulator<'a> {
         function: FunctionId,
         arguments: &[Value],
     ) -> Result<Value, Fault> {
+        machine.remembers = true;
         machine.start(function, arguments);
         self.drawn = 0;
         loop {

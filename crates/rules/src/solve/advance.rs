@@ -190,6 +190,7 @@ impl<'a> Graph<'a> {
             }
             (Ok(value), Purpose::Goal) if kind_of(&value).is_none() && !value.is_number() => {
                 let outcome = Simulator::without_dice().outcome(&mut self.machine, value);
+                self.machine.remembers = false;
                 solver.budget.work += self.machine.steps;
                 outcome.into()
             }

@@ -96,6 +96,25 @@ fn a_shared_name_means_the_first_argument_s_own() {
 }
 
 #[test]
+fn only_calls_that_depend_on_their_arguments_alone_are_remembered() {
+    let book = crate::book(
+        "## Gift\n\n| Name | Size |\n|---|---|\n| purse | {d100} |\n\n```rule
+sheet pot { coins: number = 0 }
+rule slow(x) { sum([i for i in 1..20]) - 210 + x }
+rule peek(of) { slow(of.coins) }
+rule open(source) { slow(source[\"purse\"].size) }
+rule asked() { slow(ask \"How many?\" default 0) }
+```",
+    );
+    let world = World::default();
+    let text = "let p = pot(); let before = peek(p); p.coins = 7; [before, peek(p), open(gift), open(gift), asked(), asked(), slow(9), slow(9)]";
+    let program = compile(&book, text, &world);
+    let run =
+        program.run(Script { faces: &[3, 4], answers: &[5.into(), 6.into()], untraced: true, ..Script::default() });
+    assert_eq!(value(&run).quoted(), "[0, 7, 3, 4, 5, 6, 9, 9]");
+}
+
+#[test]
 fn secrets_are_noticed() {
     let (book, world) = with_orm();
     assert!(!run(&book, &world, "orm.score", &[], &[]).touched_secret);
