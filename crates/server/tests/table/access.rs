@@ -226,3 +226,20 @@ async fn the_stream_says_only_changed_and_closes_at_shutdown() {
     let said: Vec<&str> = heard.lines().filter(|line| !["", ":"].contains(line)).collect();
     assert!(!said.is_empty() && said.iter().all(|line| *line == "data: changed"), "{heard}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn odds_under_way_hold_up_no_page_and_give_their_solvers_back() {
+    let table = Table::with_rules(
+        "# Ours\n\n```rule\nreplace action fight(foes: any = none, count: number = 1, heroes: list of creature = none) {\n\
+         var blows = 0\n while now == 0 and blows < 5000 { blows += d2 }\n {won: yes}\n}\n```\n",
+    );
+    let referee = table.referee().await;
+    let mut waiting: tokio::task::JoinSet<_> =
+        (0..4).map(|_| Answer::to(referee.bare(Method::GET, "/encounter/odds"))).collect();
+    for _ in 0..5 {
+        referee.get("/").await.shows("Day 1");
+    }
+    referee.roll("pass_turn()").await.shows("Time passes");
+    waiting.shutdown().await;
+    referee.get("/encounter/odds").await.shows("<b>100%</b> to win");
+}
