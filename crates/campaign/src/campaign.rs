@@ -1,7 +1,7 @@
 //! An open campaign file.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Instant;
 
 use houserule_rules::Rulebook;
@@ -20,6 +20,8 @@ pub struct Campaign {
     sql: Mutex<Connection>,
     /// The latest state seen, which is loaded when first needed.
     latest: Mutex<Option<Arc<State>>>,
+    /// The state that a write is building on. It lives only during that write, which keeps other processes out.
+    being_written: Mutex<Weak<Arc<State>>>,
     backups: Mutex<BackupCheck>,
 }
 
@@ -50,7 +52,13 @@ impl Campaign {
     /// A newer, damaged or foreign file is refused untouched. An older one is backed up and brought up to date.
     pub fn open(path: impl AsRef<Path>) -> Result<Campaign> {
         let sql = Mutex::new(file::open(path.as_ref(), file::MIGRATIONS)?);
-        Ok(Campaign { path: path.as_ref().to_owned(), sql, latest: Mutex::default(), backups: Mutex::default() })
+        Ok(Campaign {
+            path: path.as_ref().to_owned(),
+            sql,
+            latest: Mutex::default(),
+            being_written: Mutex::default(),
+            backups: Mutex::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -60,19 +68,11 @@ impl Campaign {
     /// The campaign as it stands, whichever process wrote last. It costs one small query unless something changed,
     /// so compare [`State::head`] to notice changes.
     pub fn state(&self) -> Result<Arc<State>> {
-        let mut sql = match self.sql.try_lock() {
-            Ok(sql) => sql,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => {
-                // Pages need not wait for another thread's disk sync: its write is not acknowledged yet.
-                let latest = locked(&self.latest).clone();
-                match latest {
-                    Some(state) => return Ok(state),
-                    None => locked(&self.sql),
-                }
-            }
-        };
-        file::transact(&mut sql, TransactionBehavior::Deferred, |sql| self.fresh(sql))
+        // Pages need not wait for another thread's disk sync: its write is not acknowledged yet.
+        if let Some(state) = locked(&self.being_written).upgrade() {
+            return Ok(Arc::clone(&state));
+        }
+        self.read(|sql| self.fresh(sql))
     }
 
     fn fresh(&self, sql: &Connection) -> Result<Arc<State>> {
@@ -96,8 +96,10 @@ impl Campaign {
     pub(crate) fn write(&self, by: &By, work: impl FnOnce(&mut Writer<'_>) -> Result<EntryId>) -> Result<Written> {
         let mut sql = locked(&self.sql);
         self.back_up_if_due(&sql)?;
+        let mut built_on = None;
         let written = file::transact(&mut sql, TransactionBehavior::Immediate, |sql| {
             let state = self.fresh(sql)?;
+            *locked(&self.being_written) = Arc::downgrade(built_on.insert(Arc::new(state.clone())));
             if matches!(by.actor, Actor::Player(id) if state.player(id).is_none()) {
                 return Err(Error::forbidden("You are no longer a player in this campaign."));
             }
@@ -110,6 +112,7 @@ impl Campaign {
             };
             Ok(Written { entry: journal::entry(sql, by.actor, id)?, state, is_repeat })
         });
+        *locked(&self.being_written) = Weak::new();
         let written = crate::access::without_book_text(by.actor, written)?;
         *locked(&self.latest) = Some(written.state.clone());
         Ok(written)

@@ -20,7 +20,7 @@ pub(crate) fn all(scene: &Scene) -> [(&'static str, String); 3] {
 /// A book whose classes take more than rows says how to add one, in a `markdown` block under this heading.
 fn books_own_example(scene: &Scene) -> Option<String> {
     let sections = scene.book.books.iter().flat_map(|book| &book.documents).flat_map(|document| &document.sections);
-    let section = sections.filter(|section| section.title == "Adding a Class").last()?;
+    let section = sections.rev().find(|section| section.title == "Adding a Class")?;
     let lines = scene.book.sources.excerpt(section.body, "").lines().skip_while(|line| *line != "````markdown").skip(1);
     Some(lines.take_while(|line| *line != "````").map(|line| format!("{line}\n")).collect())
 }

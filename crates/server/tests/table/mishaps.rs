@@ -78,6 +78,24 @@ async fn a_restart_keeps_sessions_questions_and_their_dice() {
     assert_eq!(table.field("Brom", "gold"), die.into());
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn what_another_program_writes_is_on_the_very_next_page_however_busy_the_table() {
+    let table = Table::with_book("core");
+    let (referee, file) = (table.referee().await, table.file());
+    let reader = referee.clone();
+    let reading = tokio::spawn(async move {
+        loop {
+            Answer::to(reader.bare(reqwest::Method::GET, "/journal")).await;
+        }
+    });
+    for number in 0..20 {
+        let name = format!("Player {number}");
+        file.add_player(&houserule_campaign::By::REFEREE, &name).unwrap();
+        referee.get("/").await.shows(&format!("{name} joined"));
+    }
+    reading.abort();
+}
+
 #[tokio::test]
 async fn a_tab_left_on_one_campaign_cannot_change_another() {
     let table = Table::with_book("core");
