@@ -32,6 +32,9 @@ pub use crate::network::USUAL_PORT;
 /// How long requests under way may take to finish once the server is told to stop.
 const LAST_ORDERS: Duration = Duration::from_secs(3);
 
+/// Deeply nested values need more than a thread is given by default. Only what is touched takes memory.
+const STACK_BYTES: usize = 16 << 20;
+
 /// What the server needs from the program around it.
 pub trait Host: Library + Send + Sync {
     /// The built-in books that the welcome page offers, in order.
@@ -92,7 +95,8 @@ impl Server {
 
     /// Serves until Ctrl-C is pressed.
     pub fn run(self) -> Result<(), Error> {
-        let runtime = tokio::runtime::Runtime::new()?;
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
         let outcome = runtime.block_on(self.run_until(async { drop(tokio::signal::ctrl_c().await) }));
         // Every write that was answered is on the disk, so a long calculation need not be waited for.
         runtime.shutdown_timeout(LAST_ORDERS);
