@@ -8,6 +8,7 @@ The campaigns are made in the temporary folder: set TMPDIR to measure another di
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -71,8 +72,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         new, long = (str(Path(folder) / name) for name in ("new.campaign", "long.campaign"))
         begin(program, new, book)
-        begin(program, long, book)
-        lengthen(program, long)
+        # Filling it is not what is timed, so it is done where a sync is free.
+        with tempfile.TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as memory:
+            filled = str(Path(memory) / "long.campaign")
+            begin(program, filled, book)
+            lengthen(program, filled)
+            shutil.copy(filled, long)
         entries, sheets = size(program, long)
         print(f"{book}: {entries:,} entries, {sheets:,} sheets, {Path(long).stat().st_size / 2**20:.0f} MiB on disk")
 

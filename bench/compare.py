@@ -7,6 +7,7 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -31,6 +32,7 @@ from measure import (
 
 TRIALS = 2_000_000
 ROLLS = 100_000
+CHARACTERS = 4_000
 PAGE = cases.ROOT / "docs" / "performance.md"
 REPORTED: list[str] = []
 
@@ -162,7 +164,23 @@ def tenfold() -> None:
         table.row(f"`{name}`", noted(expression, result), milliseconds(result.seconds), memory(result))
 
 
-PARTS = {part.__name__: part for part in (notation, procedures, simulation, parsing, processes, wordings, tenfold)}
+def books() -> None:
+    table = Table("The books", ["Book", "Characters a second", "With each sheet as JSON", "Printed book, ms"])
+    with tempfile.TemporaryDirectory() as folder:
+        for book in cases.BUILT_IN_BOOKS:
+            one_core = ("env", "RAYON_NUM_THREADS=1", HOUSERULE)
+            made = ("odds", "-b", book, "--trials", str(CHARACTERS), "new_character().hp")
+            sides = (
+                whole_process(*one_core, *made),
+                whole_process(*one_core, "new", "-b", book, "-n", str(CHARACTERS), "--json"),
+                whole_process(HOUSERULE, "book", "-b", book, "--force", "-o", f"{folder}/{book}.html"),
+            )
+            alone, written, printed = (result.seconds for result in best(*sides))
+            table.row(f"`{book}`", rounded(CHARACTERS / alone), rounded(CHARACTERS / written), milliseconds(printed))
+
+
+EVERY_PART = (notation, procedures, simulation, parsing, processes, wordings, tenfold, books)
+PARTS = {part.__name__: part for part in EVERY_PART}
 
 
 def machine() -> str:

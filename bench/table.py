@@ -160,9 +160,9 @@ def main() -> None:
         sys.exit(__doc__)
     program, entries = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else ENTRIES
     with tempfile.TemporaryDirectory() as disk, tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
-        campaign = Path(disk) / "long.campaign"
-        prepare(program, campaign, entries)
-        copy = Path(shutil.copy(campaign, memory))
+        copy = Path(memory) / "long.campaign"
+        prepare(program, copy, entries)
+        campaign = Path(shutil.copy(copy, disk))
         columns = measure(program, campaign)
         for column, unsynced in zip(columns, measure(program, copy), strict=True):
             column["Action, without its disk sync"] = unsynced["Action"]

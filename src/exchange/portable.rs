@@ -79,6 +79,10 @@ pub fn fit_title(title: &str) -> String {
         .collect();
     let title = words.join(" ");
     let title = title[..title.floor_char_boundary(LONGEST)].trim_matches(['.', '~', ' ']);
+    // Windows keeps these names for its devices.
+    if ["con", "prn", "aux", "nul"].contains(&title.to_lowercase().as_str()) {
+        return format!("{title} table");
+    }
     if title.contains(char::is_alphanumeric) { title } else { "Untitled" }.to_owned()
 }
 

@@ -38,3 +38,10 @@ fn lists_switches_as_they_stand() {
     ));
     Desk::new().file("a.md", "# Loads [P]").run("list -b a.md --switches --set P=off").shows("loads").shows("off");
 }
+
+#[test]
+fn actions_are_those_that_can_be_run_at_the_table() {
+    let listed = thursday().run("list -b thursday.md --actions --json").succeeds().json_lines();
+    let count = |name: &str| listed.iter().filter(|def| def["name"] == name).count();
+    assert_eq!([count("attack"), count("roll_up"), count("bribe")], [1, 0, 0]);
+}
