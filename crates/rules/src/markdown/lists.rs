@@ -62,6 +62,11 @@ pub fn numbered_lines(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
 }
 
 fn run_of_entries(source: Source<'_>, entries: &[Vec<&str>]) -> Option<Grid> {
+    if let [only] = entries {
+        // A whole table on one line: `1-2: rats | 3-5: bats | 6: cats`.
+        let parts: Vec<Vec<&str>> = only[0].split(['|', ';', '·']).map(|part| vec![part.trim()]).collect();
+        return (parts.len() > 2).then(|| run_of_entries(source, &parts))?;
+    }
     let [first, .., last] = entries else { return None };
     let span_of = |first: &[&str], last: &[&str]| source.span_of(first[0]).to(source.span_of(last[last.len() - 1]));
     let cell = |entry: &Vec<&str>| {
@@ -96,12 +101,20 @@ fn keyed(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
         // A number on its own is a row that is still to be written.
         let unwritten =
             |cell: &Cell| cell.text.parse::<u32>().is_ok().then(|| vec![cell.clone(), Cell::plain("", cell.span)]);
-        let rows = cells
-            .iter()
-            .map(|cell| split(cell, |key| Key::bands_of(key).is_some(), needs_mark).or_else(|| unwritten(cell)));
+        let rows = cells.iter().map(|cell| {
+            split(cell, |key| Key::bands_of(key).is_some(), needs_mark)
+                .or_else(|| unwritten(cell))
+                .or_else(|| worded(cell))
+        });
         rows.collect::<Option<Vec<_>>>()
             .filter(|rows| rows.iter().any(|row| !row[1].is_empty()) && are_consecutive(rows.iter().map(|row| &row[0])))
     })
+}
+
+/// `Odd (1, 3, 5): left`, parted into its rolls and the rest.
+fn worded(cell: &Cell) -> Option<Vec<Cell>> {
+    let (key, rest) = cell.text.split_once(": ")?;
+    Some(vec![Cell::plain(Key::rolls_among_words(key)?, cell.span), cell.after(cell.text.len() - rest.len())])
 }
 
 /// The key that starts a line of plain text, such as `4–6: Rats`, and the words after it.

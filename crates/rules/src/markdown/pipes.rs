@@ -61,6 +61,11 @@ fn table(source: Source<'_>, run: &[&str]) -> Option<Grid> {
         None => return None,
     };
     let start = run[if is_boxed { 0 } else { rule.unwrap_or(0).saturating_sub(1) }];
+    // Jekyll's `|===` starts a footer.
+    let footer = body.iter().position(|line| line.starts_with("|==") && is_rule(line)).filter(|&at| at > 0);
+    let body = &body[..footer
+        .filter(|&at| body[at..].iter().all(|line| !is_key(&cells(source, line, 0)[0])))
+        .unwrap_or(body.len())];
     // A row of single dashes holds nothing, and is no rule.
     let body = body.iter().filter(|line| !((line.contains("--") || line.contains("==")) && is_rule(line)));
     let mut header = header.map(|line| cells(source, line, 0));

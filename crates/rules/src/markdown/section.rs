@@ -144,10 +144,7 @@ impl Reader<'_> {
                 .map_or(0, |part| part.span.end as usize)
         };
         let mut whole: Vec<Grid> = Vec::new();
-        for grid in grids
-            .into_iter()
-            .flat_map(|grid| if grid.origin == Origin::Table { read::untangle(grid) } else { vec![grid] })
-        {
+        for grid in grids.into_iter().flat_map(|grid| self.untangle(grid)) {
             match whole.last_mut() {
                 Some(last) if read::continues(last, &grid) && code_before(&grid) <= last.span.end as usize => {
                     last.span = last.span.to(grid.span);
@@ -160,18 +157,32 @@ impl Reader<'_> {
         let mut found: Vec<Found> = Vec::new();
         let mut lead_from = self.body.start;
         for grid in whole {
-            let start = grid.span.start as usize;
             let last = found.last().map(|last| last.table.span);
             if grid.origin != Origin::Table && last.is_some_and(|last| grid.span.start < last.end) {
                 continue;
             }
             lead_from = last.filter(|last| last.end <= grid.span.start).map_or(lead_from, |last| last.end as usize);
-            let after_code = code_before(&grid);
-            let from =
-                self.source.text.ceil_char_boundary(lead_from.max(after_code).max(start.saturating_sub(LONGEST_LEAD)));
-            found.extend(self.table(grid, &self.source.text[from.min(start)..start]));
+            let lead = self.lead(lead_from.max(code_before(&grid)), &grid);
+            found.extend(self.table(grid, lead));
         }
         found
+    }
+
+    fn untangle(&self, grid: Grid) -> Vec<Grid> {
+        if grid.origin != Origin::Table {
+            return vec![grid];
+        }
+        // Rules look a grid up by its columns, so a die in their prose must not take it apart.
+        let around =
+            if self.has_rules { [""; 2] } else { [self.heading.words.as_str(), self.lead(self.body.start, &grid)] };
+        read::untangle(grid, around)
+    }
+
+    /// The text that leads up to a grid, from no earlier than `from`.
+    fn lead(&self, from: usize, grid: &Grid) -> &str {
+        let start = grid.span.start as usize;
+        let from = self.source.text.ceil_char_boundary(from.max(start.saturating_sub(LONGEST_LEAD)));
+        &self.source.text[from.min(start)..start]
     }
 
     fn table(&self, mut grid: Grid, lead: &str) -> Option<Found> {
@@ -190,7 +201,11 @@ impl Reader<'_> {
         let is_guess = table.reading.ends_with("from the keys") || table.reading.ends_with("no die named");
         let is_prose = match origin {
             Origin::NumberedList if is_guess => {
-                block_id.is_none() && (self.wants_named_die || table.rows.len() < 3 || self.lists_steps(lead))
+                block_id.is_none()
+                    && (self.wants_named_die
+                        || table.rows.len() < 3
+                        || self.lists_steps(lead)
+                        || is_exposition(&table, lead))
             }
             Origin::NumberedList => table.rows.len() < 2,
             Origin::KeyedList => {
@@ -252,13 +267,32 @@ impl Reader<'_> {
         let line = line.strip_prefix("- ").or(line.strip_prefix("* ")).unwrap_or(line).trim_end_matches(':');
         let cell = self.source.cell(line);
         let words = cell.text.trim_end_matches(':');
-        let is_title = die::is_mentioned(words) && !words.ends_with('.') && !words.to_lowercase().contains("roll ");
+        let is_title = die::first_in(words).is_some()
+            && !words.starts_with('^')
+            && !words.ends_with('.')
+            && !words.to_lowercase().contains("roll ");
         let words = words.strip_prefix("Table:").or((cell.is_bold || is_title).then_some(words))?.trim();
         read::without_dice(words).map(|_| words.into())
     }
 }
 
 const LONGEST_LEAD: usize = 1_000;
+
+/// Whether a short list makes points: it finishes a sentence that says nothing of chance, or its items are sentences and
+/// as many as no die has faces.
+fn is_exposition(list: &Table, lead: &str) -> bool {
+    let count = list.rows.len();
+    let opening = lead.trim_end().lines().last().unwrap_or_default().to_lowercase();
+    let finishes_sentence = opening.ends_with(':')
+        && is_sentence(&opening)
+        && !["roll", "random", "table"].iter().any(|word| opening.contains(word));
+    let sentences = list.rows.iter().filter(|row| is_sentence(&row.cells[1].text)).count();
+    (count < 6 && finishes_sentence) || (matches!(count, 3 | 5 | 7 | 9) && sentences * 2 > count)
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.split(' ').count() >= 7
+}
 
 /// A lone table takes its section's title. Several go by their captions, or else by what they give.
 fn entitle(tables: &mut [Found], title: &Text, heading: &Heading) {

@@ -77,6 +77,7 @@ fn several_tables_under_one_heading_go_by_captions_and_columns() {
     let wind = TABLE.replace("Find", "Wind");
     assert_eq!(titles(&format!("# Travel\n{TABLE}\n{wind}\n**Rain (d2)**\n\n{TABLE}")), ["Travel", "Wind", "Rain"]);
     assert_eq!(titles(&format!("{TABLE}\n{wind}\n{}", TABLE.replace("Find", "Rain"))), ["Find", "Wind", "Rain"]);
+    assert_eq!(titles(&format!("# Travel\n{TABLE}\n^1d7a95\n\n{wind}")), ["Travel", "Wind"]);
 }
 
 #[test]

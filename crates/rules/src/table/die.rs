@@ -21,7 +21,29 @@ pub fn is_mentioned(text: &str) -> bool {
 }
 
 fn is_die_letter(text: &[u8], at: usize) -> bool {
-    matches!(text[at..], [b'd' | b'D', b'0'..=b'9' | b'%' | b'F' | b'(', ..])
+    match text[at..] {
+        [b'd' | b'D', b'0'..=b'9' | b'%' | b'F' | b'(', ..] => true,
+        // A bare `K20` is as often a room, so other letters need a count or a bracket. The last two are `к` and `д`.
+        [b'w' | b'W' | b'k' | b'K' | b'T', b'0'..=b'9', ..] | [0xd0, 0xba | 0xb4, b'0'..=b'9', ..] => {
+            matches!(text[..at], [.., b'0'..=b'9' | b'('])
+        }
+        [b'D', ..] => matches!(text[..at], [.., b'(', b'1'..=b'3'] | [.., b'o', b'l', b'l', b' ', b'1'..=b'3']),
+        _ => false,
+    }
+}
+
+/// `2W6` in German, `k20` in Polish, `T8` in Swedish, and `2D` where every die has six sides. `word` is in lower case.
+pub fn foreign(word: &str) -> Option<Formula> {
+    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'd'])?;
+    let sides = if word.ends_with('d') && !count.is_empty() { "6" } else { sides };
+    let is_die = ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides)
+        && count.bytes().all(|byte| byte.is_ascii_digit());
+    is_die.then(|| Formula::parse(&format!("{count}d{sides}")).ok())?
+}
+
+fn foreign_at(text: &str, start: usize) -> Option<Mention> {
+    let word = text[start..].split(|letter: char| !letter.is_alphanumeric()).next()?;
+    Some(Mention { formula: foreign(&word.to_lowercase())?, bytes: start..start + word.len() })
 }
 
 /// The dice in a heading or sentence, in order: `d6`, `2D6+1`, `d%`, `d8 + d12`.
@@ -32,8 +54,9 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention> + '_ {
             let letter = (from..text.len()).find(|&at| is_die_letter(text.as_bytes(), at))?;
             from = letter + 1;
             let start = text[..letter].trim_end_matches(|digit: char| digit.is_ascii_digit()).len();
-            if !text[..start].ends_with(char::is_alphanumeric)
-                && let Some(mention) = mention_at(text, start)
+            // Chinese and Japanese put no space before a die.
+            if !text[..start].ends_with(|last: char| last.is_alphanumeric() && last < '\u{2e80}')
+                && let Some(mention) = mention_at(text, start).or_else(|| foreign_at(text, start))
             {
                 from = mention.bytes.end;
                 return Some(mention);

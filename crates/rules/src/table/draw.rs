@@ -37,32 +37,13 @@ pub enum KeyHeading {
     Other,
 }
 
-const ROLL_WORDS: &[&str] = &[
-    "roll",
-    "rolls",
-    "rolled",
-    "throw",
-    "die",
-    "dice",
-    "d",
-    "dx",
-    "dn",
-    "percentile",
-    "wurf",
-    "würfel",
-    "dé",
-    "dés",
-    "jet",
-    "dado",
-    "dados",
-    "tirada",
-    "tiro",
-    "rzut",
-];
-const NEUTRAL_WORDS: &[&str] =
-    &["no", "nr", "num", "number", "n", "index", "id", "result", "results", "range", "total", "value", "entry"];
-const MEASURE_WORDS: &[&str] =
-    &["level", "levels", "lvl", "score", "hd", "hit", "ac", "xp", "rank", "tier", "cr", "damage"];
+const ROLL_WORDS: &str = "roll rolls rolled throw die dice d dx dn percentile wurf würfel würfelwurf dé dés jet lancer tirage \
+    dado dados dadi tirada rolagem tiro lancio rzut worp slag hod dobás бросок кубик кидок 出目 ダイス 骰子 掷骰 擲骰 骰值 주사위";
+const NEUTRAL_WORDS: &str = "no nr num number n index id result results range total value entry modified final \
+    ergebnis résultat resultado risultato wynik результат";
+/// How a sentence says to roll, in several languages.
+const ROLL_STEMS: &str = "roll throw würfl würfe wirf lance lanc lanz tira tire role rola rzu брос кин 振 掷 擲";
+const MEASURE_WORDS: &str = "level levels lvl score hd hit ac xp rank tier cr damage";
 
 pub fn key_heading(heading: &str) -> KeyHeading {
     if let Some(formula) = die::is_mentioned(heading).then(|| whole_or_first(heading)).flatten() {
@@ -71,12 +52,16 @@ pub fn key_heading(heading: &str) -> KeyHeading {
     let lower = heading.to_lowercase();
     let words: Vec<&str> =
         lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let foreign = words.iter().find_map(|word| die::foreign(word));
+    if let Some(formula) = foreign.filter(|_| words.len() == 1 || heading.contains(['+', '±']) || has(ROLL_WORDS)) {
+        return KeyHeading::Die(formula);
+    }
     match words[..] {
         ["die" | "dice" | "roll", "score"] => KeyHeading::Roll,
-        [_, "roll"] if !has(&["level"]) => KeyHeading::Roll,
+        [_, "roll"] if !has("level") => KeyHeading::Roll,
         _ if has(MEASURE_WORDS) => KeyHeading::Measure,
-        [word] if let Some(formula) = foreign_die(word) => KeyHeading::Die(formula),
         // Two dice run together, as in `d6d8`.
         [word]
             if word.starts_with('d')
@@ -89,20 +74,11 @@ pub fn key_heading(heading: &str) -> KeyHeading {
         ["chance"] | ["chance", "of", "each"] => KeyHeading::Chance,
         [] if heading.contains(['%', '🎲']) => KeyHeading::Roll,
         [_] | [_, _] if has(ROLL_WORDS) => KeyHeading::Roll,
-        _ if has(&["roll"]) => KeyHeading::Roll,
+        _ if has("roll") => KeyHeading::Roll,
         [] => KeyHeading::Neutral,
-        [_] if has(NEUTRAL_WORDS) => KeyHeading::Neutral,
+        [_] | [_, _] if words.iter().all(|word| is_in(NEUTRAL_WORDS, word)) => KeyHeading::Neutral,
         _ => KeyHeading::Other,
     }
-}
-
-/// `2W6` in German, `k20` in Polish, `T8` in Swedish, and `2D` where every die has six sides.
-fn foreign_die(word: &str) -> Option<Formula> {
-    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'd'])?;
-    let sides = if word.ends_with('d') && !count.is_empty() { "6" } else { sides };
-    let is_die = ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides)
-        && count.bytes().all(|byte| byte.is_ascii_digit());
-    is_die.then(|| Formula::parse(&format!("{count}d{sides}")).ok())?
 }
 
 /// Whether a column's heading names a die, or says `Roll`.
@@ -273,7 +249,9 @@ fn named_nearby(
             die::mentions(text).filter(|mention| fit(&mention.formula, covered) == Fit::Within).collect();
         let rolled = rolled.into_iter().filter(|mention| {
             let reached = rows_reached(&mention.formula, keys);
-            let is_told = is_open && reached * 2 >= keys.len() && is_rolled(text, mention, place);
+            // The first row of a 2d6 table is often written `1–4`.
+            let starts_low = reached == keys.len() && top_of(&mention.formula) == Some(high);
+            let is_told = ((is_open && reached * 2 >= keys.len()) || starts_low) && is_rolled(text, mention, place);
             is_told || (reached > 1 && is_modified(&text[mention.bytes.end..]))
         });
         let mut formulas: Vec<Formula> = rolled.map(|mention| mention.formula).collect();
@@ -282,10 +260,17 @@ fn named_nearby(
             return formulas.pop().map(|formula| found(formula, place));
         }
     }
-    let titled = dice(caption).chain(dice(setting.heading)).next()?;
-    let message = format!("The heading says {titled}, but the rows run {}.", super::Band::whole(low, high));
-    let hint = format!("Correct the heading, or {}.", where_to_write(grid, "the die"));
-    Some((Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "its heading and its rows disagree"))
+    // "Roll 2d6" over rows 1 to 12 must not quietly become a d12.
+    let told = || dice(told_to_roll(setting.lead)?).find(|formula| top_of(formula) == Some(high));
+    let titled = dice(caption).chain(dice(setting.heading)).next().map(|formula| (formula, "heading"));
+    let (named, place) = titled.or_else(|| Some((told()?, "text")))?;
+    let message = format!("The {place} says {named}, but the rows run {}.", super::Band::whole(low, high));
+    let hint = format!("Correct the {place}, or {}.", where_to_write(grid, "the die"));
+    Some((Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "its die and its rows disagree"))
+}
+
+fn top_of(formula: &Formula) -> Option<i64> {
+    Some(die::extent(&die::totals(formula)?)?.1)
 }
 
 fn rows_reached(formula: &Formula, keys: &[Key]) -> usize {
@@ -296,7 +281,15 @@ fn rows_reached(formula: &Formula, keys: &[Key]) -> usize {
 /// The last sentence of some prose, if it says to roll.
 fn told_to_roll(lead: &str) -> Option<&str> {
     let sentence = lead.trim_end().trim_end_matches('.').rsplit(['.', '\n']).next()?;
-    sentence.to_lowercase().contains("roll").then_some(sentence)
+    says_to_roll(sentence).then_some(sentence)
+}
+
+fn says_to_roll(sentence: &str) -> bool {
+    let sentence = sentence.to_lowercase();
+    let starts_word = |(at, stem): (usize, &str)| {
+        stem == "roll" || !sentence[..at].ends_with(|last: char| last.is_ascii_alphabetic())
+    };
+    ROLL_STEMS.split(' ').any(|stem| sentence.match_indices(stem).any(starts_word))
 }
 
 /// Whether the words after a die add something to it.
@@ -308,7 +301,7 @@ fn is_modified(after: &str) -> bool {
 
 fn is_rolled(text: &str, mention: &die::Mention, place: &str) -> bool {
     let sentence = text[..mention.bytes.start].rsplit(['.', '\n']).next().unwrap_or_default();
-    place.ends_with("heading") || sentence.to_lowercase().contains("roll")
+    place.ends_with("heading") || says_to_roll(sentence)
 }
 
 fn where_to_write(grid: &Grid, die: &str) -> String {
@@ -367,12 +360,14 @@ pub fn for_unkeyed(grid: &Grid, setting: Setting<'_>) -> Option<(Formula, Vec<i6
     // Bullets under "roll 1d6:" are as often remarks as results, so the sentence must point to them.
     let told = told_to_roll(setting.lead)
         .filter(|sentence| is_list && (grid.origin == Origin::Table || points_to_list(sentence)));
+    // One column has nothing to look up, though rules may test what is in it.
+    let is_picked_from = setting.has_block_id || (grid.origin == Origin::Table && count > 1 && !setting.has_rules);
     in_text(&grid.header[0].text)
         .or_else(|| in_text(grid.caption.as_deref()?))
         .or_else(|| in_text(setting.heading))
         .or_else(|| in_text(told?))
         .or_else(|| setting.parents.iter().take(usize::from(is_list)).find_map(|parent| in_text(parent)))
-        .or_else(|| with_faces(die::plain(count as i64).filter(|_| is_list && setting.has_block_id)?))
+        .or_else(|| with_faces(die::plain(count as i64).filter(|_| is_list && is_picked_from)?))
 }
 
 fn points_to_list(sentence: &str) -> bool {

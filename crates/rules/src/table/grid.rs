@@ -134,8 +134,12 @@ pub fn are_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
 
 /// Whether cells run from 1 to 100 and are spelt as only percentile dice are: `01–05`, `96–00`.
 pub fn is_percentile<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> bool {
-    cells.clone().any(|cell| cell.text.starts_with("01"))
-        && distinct_runs(cells).is_some_and(|runs| die::extent(&runs) == Some((1, 100)))
+    let mut keys = cells.filter(|cell| !cell.is_none());
+    // An overlap is a slip to report, and no reason to look the table up.
+    keys.clone().any(|cell| cell.text.starts_with("01"))
+        && keys.clone().filter_map(start_of).min() == Some(1)
+        && keys.clone().filter_map(end_of).max() == Some(100)
+        && keys.all(is_key)
 }
 
 /// Whether `next` is the roll after `last`, on a plain die or on digit dice.

@@ -22,10 +22,13 @@ const BEFORE: [(&[&str], MakeBand); 4] = [
     (&["<", "under", "below", "less than", "fewer than"], UNDER),
     (&[">", "over", "above", "more than", "greater than"], OVER),
 ];
-const AFTER: [(&[&str], MakeBand); 2] = [
-    (&["less", "lower", "fewer", "under", "below"], AT_MOST),
-    (&["more", "higher", "greater", "over", "above", "up"], AT_LEAST),
+const AFTER: [(&str, MakeBand); 2] = [
+    ("less lower fewer under below worse weniger niedriger moins menos meno mniej меньше менее", AT_MOST),
+    ("more higher greater over above up better mehr höher plus más mais più więcej больше более", AT_LEAST),
 ];
+/// What stands before a word of `AFTER`.
+const JOINTS: [&str; 11] = ["or", "and", "&", "oder", "ou", "et", "o", "y", "lub", "или", "и"];
+const RANGE_JOINTS: [&str; 11] = ["to", "...", "..", "…", "~", "〜", "～", "bis", " à ", " a ", " al "];
 
 impl Key {
     /// Bands such as `up to 700` are left open.
@@ -38,6 +41,8 @@ impl Key {
         if text.len() > 200 || !text.contains(char::is_numeric) {
             return None;
         }
+        // Obsidian sets `$2-4$` as mathematics.
+        let text = text.strip_prefix('$').and_then(|rest| rest.strip_suffix('$')).unwrap_or(text);
         if let Some(number) = end(text) {
             return Some(match two_in_a_row(text) {
                 Some((first, second)) => vec![Band::whole(first, second)],
@@ -52,6 +57,14 @@ impl Key {
         let parts =
             text.split([',', ';', '&']).flat_map(|part| part.split(" or ")).flat_map(|part| part.split(" and "));
         parts.map(|part| band(part.trim())).collect()
+    }
+
+    /// The rolls in a key that has words too: `1 (fumble)`, `Odd (1, 3, 5)`, `Natural 20`.
+    pub fn rolls_among_words(text: &str) -> Option<&str> {
+        let bracketed = text.strip_suffix(')').and_then(|rest| rest.split_once('('));
+        let natural = text.split_once(' ').filter(|(word, _)| same_words(word, "nat") || same_words(word, "natural"));
+        let (before, after) = bracketed.or(natural)?;
+        [before.trim(), after.trim()].into_iter().find(|part| Key::bands_of(part).is_some())
     }
 
     pub fn covers(&self, value: &Value) -> bool {
@@ -114,16 +127,16 @@ fn band(text: &str) -> Option<Band> {
         }
     }
     for (words, make) in AFTER {
-        if let Some(rest) = words.iter().find_map(|word| text.strip_suffix(word)) {
-            let rest = ["or", "and", "&"].iter().find_map(|joint| rest.trim_end().strip_suffix(joint))?;
+        if let Some(rest) = words.split(' ').find_map(|word| text.strip_suffix(word)) {
+            let rest = JOINTS.iter().find_map(|joint| rest.trim_end().strip_suffix(joint))?;
             return end(rest.trim()).map(make);
         }
     }
-    if let Some(rest) = text.strip_suffix('+') {
+    if let Some(rest) = text.strip_suffix(['+', '~', '〜', '～']).or_else(|| text.strip_suffix("以上")) {
         let start = end(rest.trim()).map(AT_LEAST);
         return start.or_else(|| Some(Band { high: Unbounded, ..range(rest)? }));
     }
-    if let Some(rest) = text.strip_suffix(DASHES) {
+    if let Some(rest) = text.strip_suffix(DASHES).or_else(|| text.strip_suffix("以下")) {
         return end(rest.trim()).map(AT_MOST);
     }
     range(text)
@@ -132,7 +145,7 @@ fn band(text: &str) -> Option<Band> {
 fn range(text: &str) -> Option<Band> {
     // The first character may be a sign.
     let after_sign = text.chars().next()?.len_utf8();
-    let (low, high) = ["to", "..", "…", "~"].iter().find_map(|joint| text.split_once(joint)).or_else(|| {
+    let (low, high) = RANGE_JOINTS.iter().find_map(|joint| text.split_once(joint)).or_else(|| {
         let at = after_sign + text[after_sign..].find(DASHES)?;
         let high = text[at..].strip_prefix(DASHES)?;
         // `4--5` is a typed en dash, but `-5--4` ends below zero.

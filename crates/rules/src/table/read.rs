@@ -17,13 +17,14 @@ use crate::value::Text;
 
 /// An untangled grid as a table. A list that nothing makes random stays prose.
 pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table> {
-    let mut keys: Vec<Key> = grid.column(0).map(|cell| key_of(cell, &grid.header[0])).collect();
+    let is_rolled = draw::heads_rolls(&grid.header[0].text);
+    // `1–50%` and `51–100%` are percentile rolls, but `25%` and `75%` are chances.
+    let in_percent = die::is_mentioned(&grid.header[0].text)
+        || (is_rolled && grid.column(0).any(|cell| cell.text.contains(number::DASHES)));
+    let mut keys: Vec<Key> = grid.column(0).map(|cell| key_of(cell, is_rolled, in_percent)).collect();
     let numbered = keys.iter().filter(|key| matches!(key, Key::Numbers(_))).count();
     let filled = grid.column(0).filter(|cell| !cell.is_empty()).count();
-    let has_dates = || {
-        grid.column(0).any(|cell| looks_like_date(&cell.text))
-            && (numbered > 0 || draw::heads_rolls(&grid.header[0].text))
-    };
+    let has_dates = || grid.column(0).any(|cell| looks_like_date(&cell.text)) && (numbered > 0 || is_rolled);
     let is_keyed = grid.width() > 1 && ((numbered > 0 && numbered * 2 >= filled) || has_dates());
     close_bands(&mut keys);
     let (draw, how) = if is_keyed {
@@ -65,9 +66,12 @@ pub fn unreadable(title: Text, span: Span, reason: &str) -> Table {
     Table { reading: "could not be read".to_owned(), ..assemble(grid, title, Vec::new(), Draw::Unclear(fault), "") }
 }
 
-fn key_of(cell: &Cell, heading: &Cell) -> Key {
-    if cell.text.ends_with('%') && die::is_mentioned(&heading.text) {
+fn key_of(cell: &Cell, is_rolled: bool, in_percent: bool) -> Key {
+    if in_percent && cell.text.ends_with('%') {
         return Key::read(&cell.text.replace('%', "").into());
+    }
+    if is_rolled && let Some(rolls) = Key::rolls_among_words(&cell.text) {
+        return Key::read(&rolls.into());
     }
     match cell.text.contains("in").then(|| chance(&cell.text)).flatten() {
         Some(chance) => Key::Numbers(vec![Band::only(chance)]),

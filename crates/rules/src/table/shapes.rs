@@ -7,22 +7,21 @@ use super::key::same_words;
 use super::{Band, Cell, die};
 use crate::formula::Formula;
 
-/// The tables that a grid holds.
-pub fn untangle(mut grid: Grid) -> Vec<Grid> {
+/// The tables that a grid holds. `around` is its heading and the prose above it, which may name its die.
+pub fn untangle(mut grid: Grid, around: [&str; 2]) -> Vec<Grid> {
     drop_empty_columns(&mut grid);
     find_header(&mut grid);
-    let grids = split_at_headers(grid)
-        .into_iter()
-        .map(|grid| turned_upright(&grid).or_else(|| percentile_rows(&grid)).unwrap_or(grid));
     let rearranged = |grid: Grid| {
+        let grid = turned_upright(&grid).unwrap_or(grid);
         let single = || two_dice_grid(&grid).or_else(|| unfolded(&grid)).or_else(|| two_stage(&grid));
-        single()
-            .map(|one| vec![one])
+        by_range_row(&grid, around)
+            .or_else(|| single().map(|one| vec![one]))
             .or_else(|| by_die_column(&grid))
             .or_else(|| by_range_column(&grid))
+            .or_else(|| by_case(&grid, around))
             .unwrap_or_else(|| vec![grid])
     };
-    grids.flat_map(rearranged).collect()
+    split_at_headers(grid).into_iter().flat_map(rearranged).collect()
 }
 
 /// Whether `next` carries on where `grid` stops, as the second half of a long table does.
@@ -145,13 +144,43 @@ fn turned_upright(grid: &Grid) -> Option<Grid> {
     Some(grid.with(header, rows.filter(|row| !row[0].is_empty()).collect(), "sideways"))
 }
 
-/// Results along the header, and a row of percentile ranges for each case.
-fn percentile_rows(grid: &Grid) -> Option<Grid> {
-    if grid.rows.is_empty() || !grid.rows.iter().all(|row| is_percentile(row[1..].iter())) {
+/// Results along the header, and a row of ranges for each case.
+fn by_range_row(grid: &Grid, around: [&str; 2]) -> Option<Vec<Grid>> {
+    if grid.rows.is_empty() || !grid.rows.iter().all(|row| die_spanned(row[1..].iter(), around).is_some()) {
         return None;
     }
     let line = |index: usize| std::iter::once(&grid.header[index]).chain(grid.column(index)).cloned().collect();
-    Some(grid.with(line(0), (1..grid.width()).map(line).collect(), "sideways"))
+    let upright = grid.with(line(0), (1..grid.width()).map(line).collect(), "sideways");
+    by_die_column(&upright).or_else(|| by_case(&upright, around))
+}
+
+/// The die whose every roll these cells share out in ranges: one that is named around them, or else percentile dice.
+fn die_spanned<'a>(cells: impl Iterator<Item = &'a Cell> + Clone, around: [&str; 2]) -> Option<Formula> {
+    if is_percentile(cells.clone()) {
+        return die::plain(100);
+    }
+    let runs = distinct_runs(cells.clone())?;
+    cells.clone().find(|cell| start_of(cell) < end_of(cell))?;
+    let mut named = around.into_iter().flat_map(die::mentions).map(|mention| mention.formula);
+    named.find(|formula| die::totals(formula).is_some_and(|totals| totals == runs))
+}
+
+/// Columns of ranges, one for each case, on a die that is named around them. Each makes a table of the other columns.
+fn by_case(grid: &Grid, around: [&str; 2]) -> Option<Vec<Grid>> {
+    let is_measure = |column: usize| matches!(draw::key_heading(&grid.header[column].text), KeyHeading::Measure);
+    let cases = (0..grid.width()).filter_map(|column| Some((column, die_spanned(grid.column(column), around)?)));
+    let cases: Vec<_> = cases.filter(|&(column, _)| !is_measure(column)).collect();
+    let others = || (0..grid.width()).filter(|column| cases.iter().all(|(case, _)| case != column));
+    if cases.len() < 2 || others().all(|column| grid.column(column).all(is_key)) {
+        return None;
+    }
+    let table = |(column, formula): &(usize, Formula)| {
+        let columns: Vec<usize> = std::iter::once(*column).chain(others()).collect();
+        let mut table = grid.select(&columns, "one of several columns of rolls");
+        table.label = Some(std::mem::replace(&mut table.header[0].text, formula.to_string().into()));
+        table
+    };
+    Some(cases.iter().map(table).collect())
 }
 
 /// One list set in side-by-side groups of columns.
@@ -265,10 +294,14 @@ fn paired<'a>(
 /// Several columns of rolls, or one that is not first. Each makes a table.
 fn by_die_column(grid: &Grid) -> Option<Vec<Grid>> {
     let is_rolled = |&column: &usize| {
-        let Some(totals) = die::first_in(&grid.header[column].text).and_then(|formula| die::totals(&formula)) else {
-            return is_percentile(grid.column(column));
-        };
-        distinct_runs(grid.column(column)).is_some_and(|runs| die::extent(&runs) == die::extent(&totals))
+        let Some(runs) = distinct_runs(grid.column(column)) else { return is_percentile(grid.column(column)) };
+        match draw::key_heading(&grid.header[column].text) {
+            KeyHeading::Die(formula) => {
+                die::totals(&formula).is_some_and(|all| die::extent(&all) == die::extent(&runs))
+            }
+            KeyHeading::Roll if matches!(runs[..], [(1, 6 | 8 | 10 | 12 | 20 | 100) | (2, 12)]) => true,
+            _ => is_percentile(grid.column(column)),
+        }
     };
     let later: Vec<usize> = (1..grid.width()).filter(is_rolled).collect();
     let first_is_rolled = !later.is_empty() && is_rolled(&0);

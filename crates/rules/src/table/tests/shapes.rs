@@ -23,6 +23,8 @@ fn every_spelling_of_a_die_heads_a_rolled_table() {
         "d6+",
         "W6",
         "1D",
+        "1D+Luck",
+        "Wurf W6",
         "Roll",
         "#",
         "Die score",
@@ -225,4 +227,70 @@ fn columns_of_ranges_share_the_die_named_above() {
         &["2d6: 2–8=calm; 9–12=wary", "2d6: 2–4=calm; 5–9=wary; 10–12=angry"],
     );
     reads("- Roll 1d6\n- 1-3 a\n- 4-5 b\n- 6 c\n", &[RANGES]);
+}
+
+#[test]
+fn dice_and_keys_may_be_in_other_languages() {
+    for above in ["# Laune (2W4)\n", "Rzuć 2k4:\n\n", "Бросьте 2к4:\n\n", "気分は2d4を振る\n\n"] {
+        reads(&format!("{above}{}", grid(" |  / 2|a / 3-7|b / 8|c")), &["2d4: 2=a; 3–7=b; 8=c"]);
+    }
+    reads(&format!("Roll 2D.\n\n{}", grid(" |  / 2-7|a / 8-12|b")), &["2d6: 2–7=a; 8–12=b"]);
+    for lines in [
+        "Ziel|Wurf (W6) / a|1-3 / b|4 bis 5 / c|6",
+        "出目|X / 1〜3|a / 4～5|b / 6|c",
+        "d6|X / $1-3$|a / 4 à 5|b / $6$|c",
+    ] {
+        reads(&grid(lines), &[RANGES]);
+    }
+    for (low, high) in [("3 ou moins", "4 ou plus"), ("3 o menos", "4 oder mehr"), ("3以下", "4~")] {
+        reads(&grid(&format!("d6|X / {low}|a / {high}|b")), &["1d6: 3 or less=a; 4 or more=b"]);
+    }
+    // A room's number is no die.
+    reads(&format!("# K20 Crypt\n{}", grid("Roll|X / 1-3|a / 4-5|b / 6|c")), &[RANGES]);
+}
+
+#[test]
+fn rolls_may_have_words_or_a_percent_sign_beside_them() {
+    reads(&grid("d6|X / 1-3 (low)|a / Middling (4, 5)|b / Natural 6|c"), &["1d6: 1–3=a; 4, 5=b; 6=c"]);
+    reads("Roll 1d4:\n- **Odd (1, 3):** a\n- **Even (2, 4):** b\n", &["1d4: 1, 3=a; 2, 4=b"]);
+    reads(&grid("Roll|X / 1-70%|a / 71-100%|b"), &["1d100: 1–70=a; 71–100=b"]);
+    reads(&grid("Grit|X / 2 (fresh)|a / 1 (worn)|b"), &["lookup: 2 (fresh)=a; 1 (worn)=b"]);
+}
+
+#[test]
+fn ranges_for_each_case_are_rolled_only_if_their_die_is_named() {
+    let each = ["1d6: 1–4=a; 5–6=b", "1d6: 1=a; 2–6=b"];
+    for lines in ["Odds|a|b / Poor|1-4|5-6 / Good|1|2-6", "Beast|Fen|Moor / a|1-4|1 / b|5-6|2-6"] {
+        reads(&format!("Roll 1d6.\n\n{}", grid(lines)), &each);
+        assert!(!super::table(lines).is_random());
+    }
+    reads(&grid("X|Roll / a|1-3 / b|4-5 / c|6"), &[RANGES]);
+}
+
+#[test]
+fn two_dice_named_in_the_prose_never_become_one() {
+    reads(&format!("Roll 2d2:\n\n{}", grid("Roll|X / 1-3|a / 4|b")), &["2d2: 1–3=a; 4=b"]);
+    reads(&format!("Roll 2d3:\n\n{}", grid("Roll|X / 1|a / 2-6|b")), &["unclear: 1=a; 2–6=b"]);
+}
+
+#[test]
+fn a_few_points_are_prose() {
+    reads("If the bridge falls while anyone is on it:\n1. a\n2. b\n3. c\n4. d\n", &[]);
+    reads("If the bridge falls, roll to see what follows:\n1. a\n2. b\n3. c\n4. d\n", &[D4]);
+    reads(&format!("# Ties\n{}", "1. The side that holds the higher ground wins.\n".repeat(3)), &[]);
+}
+
+#[test]
+fn a_table_may_be_one_line_or_one_column() {
+    reads("# Finds (d6)\n1-3: a | 4-5: b | 6: c\nA remark.\n", &[RANGES]);
+    reads("3 oars; 1 sail; 2 nets\n", &[]);
+    reads(&grid("X / a / b / c / d"), &[D4]);
+    reads(&format!("{}```rule\n```\n", grid("X / a / b")), &["lookup: a=; b="]);
+}
+
+#[test]
+fn a_footer_or_an_overlap_does_not_hide_columns_of_rolls() {
+    let markdown = "|---\n| Low | High | X\n|-|-|-\n| 01-90 | 01-50 | a\n| 91-00 | 50-00 | b\n|===\n| A remark |<|<\n";
+    reads(markdown, &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=a; 50–100=b"]);
+    assert!(tables(markdown)[1].coverage_faults()[0].message.contains("both cover 50"));
 }
