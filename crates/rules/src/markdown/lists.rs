@@ -65,7 +65,8 @@ fn run_of_entries(source: Source<'_>, entries: &[Vec<&str>]) -> Option<Grid> {
     if let [only] = entries {
         // A whole table on one line: `1-2: rats | 3-5: bats | 6: cats`.
         let parts: Vec<Vec<&str>> = only[0].split(['|', ';', '·']).map(|part| vec![part.trim()]).collect();
-        return (parts.len() > 2).then(|| run_of_entries(source, &parts))?;
+        return (parts.len() > 2 && parts.iter().all(|part| part[0].contains(": ")))
+            .then(|| run_of_entries(source, &parts))?;
     }
     let [first, .., last] = entries else { return None };
     let span_of = |first: &[&str], last: &[&str]| source.span_of(first[0]).to(source.span_of(last[last.len() - 1]));

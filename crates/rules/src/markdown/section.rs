@@ -238,9 +238,11 @@ impl Reader<'_> {
             "contents",
             "instructions",
         ];
-        let words =
-            format!("{} {}", self.heading.words, lead.trim_end().lines().last().unwrap_or_default()).to_lowercase();
-        words.split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&word))
+        let mut paragraph = lead.trim_end().lines().rev().take_while(|line| !line.trim().is_empty());
+        let says_steps = |words: &str| {
+            words.to_lowercase().split(|letter: char| !letter.is_alphabetic()).any(|word| WORDS.contains(&word))
+        };
+        says_steps(&self.heading.words) || paragraph.any(says_steps)
     }
 
     /// The `^id` at the end of a table or list, or on the next line that holds anything.
@@ -260,6 +262,10 @@ impl Reader<'_> {
     fn caption(&self, lead: &str) -> Option<Text> {
         const LONGEST: usize = 80;
         let line = lead.rsplit('\n').map(lines::content).find(|line| !line.is_empty())?;
+        // MkDocs titles a tab `=== "Marsh"`.
+        if let Some(tab) = line.strip_prefix("=== \"").and_then(|rest| rest.strip_suffix('"')) {
+            return Some(tab.into());
+        }
         // A paragraph that opens in bold is titled by those words.
         let opening = line.strip_prefix("**").and_then(|rest| rest.find("**")).map(|end| &line[..end + 4]);
         let line = opening.filter(|_| line.len() > LONGEST || !die::is_mentioned(line)).unwrap_or(line);

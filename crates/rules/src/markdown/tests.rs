@@ -78,6 +78,7 @@ fn several_tables_under_one_heading_go_by_captions_and_columns() {
     assert_eq!(titles(&format!("# Travel\n{TABLE}\n{wind}\n**Rain (d2)**\n\n{TABLE}")), ["Travel", "Wind", "Rain"]);
     assert_eq!(titles(&format!("{TABLE}\n{wind}\n{}", TABLE.replace("Find", "Rain"))), ["Find", "Wind", "Rain"]);
     assert_eq!(titles(&format!("# Travel\n{TABLE}\n^1d7a95\n\n{wind}")), ["Travel", "Wind"]);
+    assert_eq!(titles(&format!("# Travel\n=== \"Fen\"\n\n{TABLE}\n=== \"Moor\"\n\n{TABLE}")), ["Fen", "Moor"]);
 }
 
 #[test]

@@ -360,8 +360,8 @@ pub fn for_unkeyed(grid: &Grid, setting: Setting<'_>) -> Option<(Formula, Vec<i6
     // Bullets under "roll 1d6:" are as often remarks as results, so the sentence must point to them.
     let told = told_to_roll(setting.lead)
         .filter(|sentence| is_list && (grid.origin == Origin::Table || points_to_list(sentence)));
-    // One column has nothing to look up, though rules may test what is in it.
-    let is_picked_from = setting.has_block_id || (grid.origin == Origin::Table && count > 1 && !setting.has_rules);
+    // One headed column has nothing to look up, though rules may test what is in it.
+    let is_picked_from = setting.has_block_id || (grid.has_header() && count > 1 && !setting.has_rules);
     in_text(&grid.header[0].text)
         .or_else(|| in_text(grid.caption.as_deref()?))
         .or_else(|| in_text(setting.heading))

@@ -4,7 +4,7 @@ use super::dates::looks_like_date;
 use super::draw::{self, KeyHeading};
 use super::grid::{Grid, are_consecutive, distinct_runs, end_of, follows, is_key, is_percentile, start_of};
 use super::key::same_words;
-use super::{Band, Cell, die};
+use super::{Band, Cell, Key, die};
 use crate::formula::Formula;
 
 /// The tables that a grid holds. `around` is its heading and the prose above it, which may name its die.
@@ -15,6 +15,7 @@ pub fn untangle(mut grid: Grid, around: [&str; 2]) -> Vec<Grid> {
         let grid = turned_upright(&grid).unwrap_or(grid);
         let single = || two_dice_grid(&grid).or_else(|| unfolded(&grid)).or_else(|| two_stage(&grid));
         by_range_row(&grid, around)
+            .or_else(|| die_over_results(&grid))
             .or_else(|| single().map(|one| vec![one]))
             .or_else(|| by_die_column(&grid))
             .or_else(|| by_range_column(&grid))
@@ -163,6 +164,24 @@ fn die_spanned<'a>(cells: impl Iterator<Item = &'a Cell> + Clone, around: [&str;
     cells.clone().find(|cell| start_of(cell) < end_of(cell))?;
     let mut named = around.into_iter().flat_map(die::mentions).map(|mention| mention.formula);
     named.find(|formula| die::totals(formula).is_some_and(|totals| totals == runs))
+}
+
+/// A die in the corner, results beneath it, and a column of its ranges for each case.
+fn die_over_results(grid: &Grid) -> Option<Vec<Grid>> {
+    let KeyHeading::Die(formula) = draw::key_heading(&grid.header[0].text) else { return None };
+    if grid.width() < 2 || grid.column(0).any(is_key) {
+        return None;
+    }
+    let table = |column: usize| {
+        let mut table = grid.select(&[column, 0], "die over the results");
+        table.label = (grid.width() > 2).then(|| table.header[0].text.clone());
+        table.header = [vec![grid.header[0].clone()], grid.blank_header(1)].concat();
+        for row in &mut table.rows {
+            row[0] = Cell::plain(Key::rolls_among_words(&row[0].text).unwrap_or(&row[0].text), row[0].span);
+        }
+        (distinct_runs(table.column(0))? == die::totals(&formula)?).then_some(table)
+    };
+    (1..grid.width()).map(table).collect()
 }
 
 /// Columns of ranges, one for each case, on a die that is named around them. Each makes a table of the other columns.

@@ -191,6 +191,7 @@ fn lists_are_tables_when_something_makes_them_random() {
 fn other_lists_stay_prose() {
     for markdown in [
         "# Combat Sequence\n1. a\n2. b\n3. c\n",
+        "# Camp\nThe procedure\nis this.\n1. a\n2. b\n3. c\n",
         "# Kit\n- a\n- b\n",
         "1. a\n2. b\n3. c\n\n```rule\n```\n",
         "- 3 daggers\n- 1 sword\n",
@@ -293,4 +294,10 @@ fn a_footer_or_an_overlap_does_not_hide_columns_of_rolls() {
     let markdown = "|---\n| Low | High | X\n|-|-|-\n| 01-90 | 01-50 | a\n| 91-00 | 50-00 | b\n|===\n| A remark |<|<\n";
     reads(markdown, &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=a; 50–100=b"]);
     assert!(tables(markdown)[1].coverage_faults()[0].message.contains("both cover 50"));
+}
+
+#[test]
+fn a_die_may_stand_over_the_results() {
+    reads(&grid("d6|Fen|Moor / a|1-4 (67%)|1 / b|5-6 (33%)|2-6"), &["1d6: 1–4=a; 5–6=b", "1d6: 1=a; 2–6=b"]);
+    reads(&grid("d6|Needs / a|2 / b|5"), &["lookup: a=2; b=5"]);
 }
