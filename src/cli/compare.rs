@@ -193,7 +193,8 @@ fn chart(grid: &Grid, out: &mut Output) -> Done {
     let (low, high) = (values().fold(0.0, f64::min), values().fold(f64::MIN_POSITIVE, f64::max));
     // Many series share the width of three.
     let squeeze = (3.0 / series.len() as f64).min(1.0);
-    let names = series.iter().map(|series| shortened(&series.heading, (25.0 * squeeze) as usize + 1));
+    let longest = if series.len() < 3 { LONGEST_LABEL } else { (25.0 * squeeze) as usize + 1 };
+    let names = series.iter().map(|series| shortened(&series.heading, longest));
     let mut rows = vec![std::iter::once(String::new()).chain(names).collect()];
     for (row, label) in labels.iter().enumerate() {
         let bar = |figure: &Figure| drawn(squeeze * (figure.value - low) / (high - low));

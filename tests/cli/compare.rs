@@ -115,7 +115,7 @@ fn a_simulated_difference_is_claimed_only_beyond_the_margins() {
 fn with_no_expression_it_says_what_the_house_rules_changed() {
     let wanted = [
         "From Base to House",
-        "+ 6: friendly",
+        "6: calm → friendly",
         "- rule blow() { d4 }",
         "+ replace rule blow() { d6 }",
         "Mean 2.5 3.5 +1",

@@ -34,9 +34,9 @@ impl Printable {
         self.document(head, html! {}).into_string()
     }
 
-    /// For a server that holds both styles at `stylesheet`. The `tools` are not printed.
-    pub fn served(&self, stylesheet: &str, tools: Markup) -> Markup {
-        self.document(html! { link rel="stylesheet" href=(stylesheet); }, html! { nav.tools { (tools) } })
+    /// For a server, whose `head` must link to both styles. The `tools` are not printed.
+    pub fn served(&self, head: Markup, tools: Markup) -> Markup {
+        self.document(head, html! { nav.tools { (tools) } })
     }
 
     fn document(&self, head: Markup, tools: Markup) -> Markup {

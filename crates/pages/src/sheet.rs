@@ -15,7 +15,7 @@ const HEADING: [&str; 3] = ["name", "class", "level"];
 const VITALS: [&str; 5] = ["hp", "max_hp", "armour_class", "attack_bonus", "speed"];
 const PURSE: [&str; 4] = ["gold", "silver", "copper", "load"];
 const LEFT_OUT: [&str; 3] = ["status", "spells_spent", "notes"];
-const GEAR_LINES: usize = 12;
+const GEAR_LINES: usize = 18;
 /// An edit can put a sack inside itself.
 const DEEPEST_SACK: usize = 4;
 
@@ -212,7 +212,7 @@ impl<'a> Sheet<'a> {
 
     /// A quarter of a page has no room for headings, nor for what a beginner lacks.
     fn card(&self) -> Markup {
-        let groups = self.groups(|entry| !entry.is_empty && entry.name != "share");
+        let groups = self.groups(|entry| !entry.is_empty && !["share", "next_level_xp"].contains(&&*entry.name));
         let gear: Vec<String> = self
             .gear
             .iter()

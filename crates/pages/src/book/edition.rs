@@ -1,7 +1,7 @@
 //! Which sections a reader gets, and which version of each table.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use houserule_rules::book::{BookId, DefBody, DefId, SectionId};
 use houserule_rules::markdown::{PartKind, Role};
@@ -32,6 +32,7 @@ pub struct Edition<'a> {
     pub(crate) above: HashMap<DefId, DefId>,
     /// What was replaced, or was only used by what was replaced.
     pub(crate) unused: HashSet<DefId>,
+    pub(super) links: OnceLock<super::links::Links>,
     anchors: Vec<String>,
 }
 
@@ -72,7 +73,7 @@ impl<'a> Edition<'a> {
             if taken.insert(anchor.clone()) { anchor } else { format!("{anchor}--{index}") }
         };
         let anchors = book.sections.iter().enumerate().map(anchor).collect();
-        Edition { book, audience, defs, unused: unused(book, &above), above, anchors }
+        Edition { book, audience, defs, unused: unused(book, &above), above, links: OnceLock::new(), anchors }
     }
 
     /// The topmost book that is shown names the whole.

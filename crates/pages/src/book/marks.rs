@@ -39,7 +39,11 @@ impl Pages<'_> {
         let is_on = |def: &&houserule_rules::book::DefId| book.def(**def).off.is_none();
         for own in defs.iter().filter(is_on).filter(|def| !matches!(book.def(**def).body, DefBody::Sheet(_))) {
             let (def, is_table) = (book.def(*own), matches!(book.def(*own).body, DefBody::Table(_)));
-            def.beneath.iter().for_each(|beneath| relate(Relation::Changes, book.def(*beneath).section, &def.name));
+            // An amendment changes the table itself, whatever other amendments lie between.
+            let mut lower = std::iter::successors(def.beneath, |id| book.def(*id).beneath);
+            if let Some(beneath) = lower.find(|id| !(is_table && edition.is_amendment(*id))) {
+                relate(Relation::Changes, book.def(beneath).section, &def.name);
+            }
             for upper in std::iter::successors(edition.above.get(own), |id| edition.above.get(id)) {
                 // A table's amendments are told beneath it.
                 if !(is_table && edition.is_amendment(*upper)) {
@@ -74,7 +78,7 @@ impl Pages<'_> {
             @if is_dropped { p.mark.gone { "Not in play: it needs something that is switched off." } }
             @else if is_unused && related.is_empty() { p.mark.gone { "Not in play: the rules that used this have been replaced." } }
             @for ((relation, other), names) in related {
-                p.mark.gone[relation == Relation::ReplacedBy] {
+                p.mark.gone[relation == Relation::ReplacedBy && is_unused] {
                     (match relation { Relation::ReplacedBy => "Replaced by ", Relation::ChangedBy => "Changed by ", Relation::Changes => "Changes " })
                     (self.reference(other)) " (" (listed(names, "and")) ")."
                 }

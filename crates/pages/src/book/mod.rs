@@ -2,6 +2,7 @@
 
 mod contents;
 mod edition;
+mod links;
 mod marks;
 mod prose;
 pub(crate) mod table;

@@ -1,7 +1,6 @@
 //! A book's own words as HTML that can do no harm.
 
 use houserule_rules::book::{Meaning, SectionId};
-use houserule_rules::names::snake_case;
 use houserule_rules::{Formula, Span};
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream};
@@ -20,11 +19,6 @@ fn is_web(target: &str) -> bool {
     ["http://", "https://"]
         .iter()
         .any(|start| target.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)))
-}
-
-/// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
-fn letters(words: &str) -> String {
-    snake_case(&words.replace("%20", " ")).replace('_', "")
 }
 
 fn raw<'a>(markup: Markup) -> Event<'a> {
@@ -97,20 +91,8 @@ impl Pages<'_> {
         if is_web(target) || !is_inward {
             return is_safe(target).then(|| target.to_owned());
         }
-        let (edition, book) = (self.edition, self.edition.book);
-        let stem = |path: &str| letters(path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".md"));
-        let (note, own_file) = (stem(path), book.written(from).body.file);
-        let wanted = if heading.is_empty() { note.clone() } else { letters(heading) };
-        let fit = |id: SectionId| {
-            let written = book.written(id);
-            let file = written.body.file;
-            let is_in_note =
-                if note.is_empty() { file == own_file } else { stem(&book.sources.file(file)?.path) == note };
-            let is_headed = [&written.heading, &written.title].iter().any(|words| letters(words) == wanted);
-            (is_headed || is_in_note && heading.is_empty()).then_some((!is_in_note, id))
-        };
-        let (_, found) = edition.sections().into_iter().filter_map(fit).min()?;
-        Some(self.medium.link(edition.anchor(found)))
+        let found = self.edition.linked_section(path, heading, from)?;
+        Some(self.medium.link(self.edition.anchor(found)))
     }
 
     /// A name in backticks leads to where it is defined.

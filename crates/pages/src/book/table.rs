@@ -12,7 +12,7 @@ use crate::words::short_percent;
 
 /// In ems, as are all sizes here: the width of a letter, and a cell's padding at both sides.
 pub(crate) const LETTER: f64 = 0.53;
-const PADDING: f64 = 0.9;
+pub(crate) const PADDING: f64 = 0.9;
 /// A cell this short is never broken over lines.
 const SHORT: usize = 9;
 /// The width of a page's text, in its usual and its small type.
@@ -190,7 +190,11 @@ impl Pages<'_> {
 
     fn cell(&self, measured: &Measured<'_>, row: usize, column: usize) -> Markup {
         let cell = &measured.table.rows[row].cells[column];
-        let classes = [(measured.is_figures[column], "short"), (measured.is_amended(cell), "amended")];
+        let classes = [
+            (measured.is_figures[column], "short"),
+            (is_short(&cell.text) && !measured.is_figures[column], "unbroken"),
+            (measured.is_amended(cell), "amended"),
+        ];
         let classes: Vec<&str> = classes.iter().filter(|(holds, _)| *holds).map(|(_, class)| *class).collect();
         let class = (!classes.is_empty()).then(|| classes.join(" "));
         let words = self.cell_words(cell, measured.section);

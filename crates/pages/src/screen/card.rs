@@ -5,7 +5,7 @@ use houserule_rules::{Rulebook, Span};
 use maud::{Markup, html};
 
 use super::packing::{Panel, UNITS};
-use crate::book::table::{Measured, is_short, length};
+use crate::book::table::{Measured, PADDING, is_short, length};
 use crate::book::{Pages, Played};
 
 /// These four follow `screen.css`.
@@ -119,12 +119,19 @@ fn room(panel: Panel, units: usize, folds: usize) -> f64 {
 
 /// Spare width goes to each column by how much more it would like, as a browser gives it.
 fn table_height(measured: &Measured<'_>, room: f64, folds: usize) -> f64 {
-    let (least, natural) = measured.width();
-    let ease = if natural > least { ((room - least) / (natural - least)).clamp(0.0, 1.0) } else { 1.0 };
-    let rooms: Vec<f64> =
-        measured.widths.iter().map(|(least, natural)| least + ease * (natural - least) - 0.9).collect();
-    let row = |cells: &mut dyn Iterator<Item = f64>| LINE * cells.fold(1.0, f64::max) + ROW_PADDING;
     let table = measured.table;
+    let heading =
+        |column: usize| table.columns.get(column).map_or(0.0, |column| 1.1 * length(&column.heading) + PADDING);
+    let wishes = || {
+        measured
+            .widths
+            .iter()
+            .enumerate()
+            .map(|(column, (least, natural))| (least, natural.max(heading(column)) - least))
+    };
+    let ease = ((room - measured.width().0) / wishes().map(|(_, more)| more).sum::<f64>().max(0.01)).clamp(0.0, 1.0);
+    let rooms: Vec<f64> = wishes().map(|(least, more)| least + ease * more - PADDING).collect();
+    let row = |cells: &mut dyn Iterator<Item = f64>| LINE * cells.fold(1.0, f64::max) + ROW_PADDING;
     let heading = row(&mut table.columns.iter().zip(&rooms).map(|(column, room)| lines(&column.heading, *room / 1.1)));
     let body_row = |index: usize| {
         let cells = table.rows[index].cells.iter().zip(&rooms).filter(|(cell, _)| !is_short(&cell.text));

@@ -2,12 +2,12 @@
 
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use houserule_pages::book::Paper;
+use houserule_pages::book::{Edition, Paper};
 use houserule_pages::{Printable, sheet};
 use houserule_rules::names::snake_case;
 use maud::{Markup, html};
 
-use crate::http::assets::PAPER;
+use crate::http::assets::{ICON, PAPER};
 use crate::http::{Refusal, Reply, Visit, fragment, link};
 use crate::parts::reading;
 
@@ -30,14 +30,18 @@ pub(super) fn show(visit: &Visit, printable: &Printable, path: &str) -> Reply {
     }
     let query: Vec<_> = visit.fields.iter().chain([("download", "yes")]).collect();
     let tools = html! { a href="/" { "← The table" } span { "Print this from your browser’s menu, or " a href=(link(path, &query)) { "save it as one file" } "." } };
-    Ok(printable.served(&PAPER.path, tools).into_response())
+    let head = html! { link rel="icon" href=(ICON.path); link rel="stylesheet" href=(PAPER.path); };
+    Ok(printable.served(head, tools).into_response())
+}
+
+/// Core is printed where it is the game that the campaign was begun with.
+fn edition(visit: &Visit) -> Edition<'_> {
+    reading::edition(visit, visit.scene.book.books[0].is_named)
 }
 
 pub(super) fn book(visit: &Visit) -> Reply {
-    let mut edition = reading::edition(visit, false);
+    let mut edition = edition(visit);
     edition.audience.is_players |= visit.fields.has("players");
-    // With nothing above it that has words, core is the game.
-    edition.audience.with_core = edition.book.books.len() <= 2 || edition.sections().is_empty();
     if edition.sections().is_empty() {
         return Err(Refusal::forbidden("The referee has not shared any book."));
     }
@@ -45,7 +49,7 @@ pub(super) fn book(visit: &Visit) -> Reply {
 }
 
 pub(super) fn pick(visit: &Visit) -> Reply {
-    let edition = reading::edition(visit, visit.scene.book.books.len() <= 2);
+    let edition = edition(visit);
     let (tables, (usual, _)) = (edition.tables(), edition.screen_picks());
     fragment(html! {
         h2 { "Print" }
@@ -70,7 +74,7 @@ pub(super) fn pick(visit: &Visit) -> Reply {
 }
 
 pub(super) fn screen(visit: &Visit) -> Reply {
-    let edition = reading::edition(visit, visit.scene.book.books.len() <= 2);
+    let edition = edition(visit);
     let is_picked =
         |id: &houserule_rules::book::DefId| visit.fields.all("table").any(|picked| picked.parse() == Ok(id.0));
     let picked: Vec<_> = edition.tables().into_iter().map(|(id, _)| id).filter(is_picked).collect();

@@ -1,13 +1,12 @@
 //! The Rules page: the books as they are played, a chapter at a time.
 
 use houserule_pages::book::{Edition, Pages, title};
-use houserule_pages::compare::RuleSet;
 use houserule_pages::words::counted;
 use houserule_pages::{Changes, beneath};
 use houserule_rules::book::SectionId;
 use maud::{Markup, html};
 
-use crate::http::{Refusal, Reply, Visit, link};
+use crate::http::{Reply, Visit, link};
 use crate::parts::frame::{self, Tab};
 use crate::parts::reading::{self, Browser};
 use crate::parts::widgets::{Button, hidden};
@@ -51,7 +50,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
             article #text {
                 @if let Some(words) = searched { (found(pages, &edition, words)) }
                 @else {
-                    p.faint.caps { (title(edition.book, chapter.book)) }
+                    @if edition.book.written(chapter.sections[0]).level != 1 { p.faint.caps { (title(edition.book, chapter.book)) } }
                     @for id in &chapter.sections { (pages.section(*id)) }
                     nav.row.spread.turning aria-label="Chapters" {
                         (neighbour(place.checked_sub(1), |title| format!("← {title}")))
@@ -89,16 +88,11 @@ fn found(pages: Pages<'_>, edition: &Edition<'_>, words: &str) -> Markup {
     }
 }
 
-/// From the books beneath the topmost one that says anything. It is a page of its own, as it is too slow to redraw at each roll.
+/// From the books beneath the top one. It is a page of its own, as it is too slow to redraw at each roll.
 pub(super) fn changes(visit: &Visit) -> Reply {
     let book = &visit.scene.book;
-    let under = |book: &houserule_rules::Rulebook| beneath(book).map_err(|mistake| Refusal::bad(mistake.to_string()));
-    let mut before: RuleSet = under(book)?;
-    let mut changes = Changes::between(&before.book, book, &|| visit.is_awaited());
-    if changes.is_empty() && before.book.books.len() > 1 {
-        before = under(&before.book)?;
-        changes = Changes::between(&before.book, book, &|| visit.is_awaited());
-    }
+    let before = beneath(book)?;
+    let changes = Changes::between(&before.book, book, &|| visit.is_awaited());
     let title = format!("What changed from {}", before.label);
     super::print::show(visit, &houserule_pages::Printable::of(&title, changes.html()), "/rules/changes")
 }

@@ -5,6 +5,7 @@ mod browser;
 mod mishaps;
 mod pages;
 mod plays;
+mod reading;
 mod secrets;
 mod support;
 mod workshop;

@@ -1,11 +1,13 @@
 //! "What did my house rules change?"
 
+mod rows;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use houserule_rules::book::{Def, DefBody, DefId, Field, Meaning, Switch, SwitchKind};
 use houserule_rules::names::as_words;
-use houserule_rules::table::{Draw, Row, Table};
+use houserule_rules::table::Draw;
 use houserule_rules::{Effort, Goal, Odds, OddsRequest, Progress, Rulebook, World};
 use maud::{Markup, html};
 
@@ -203,7 +205,7 @@ fn switches(before: &Rulebook, after: &Rulebook) -> Vec<Change> {
 fn definition(sides: [(&Rulebook, DefId); 2], goes_on: &(dyn Fn() -> bool + Sync)) -> Option<Change> {
     let [old, new] = sides.map(|(book, id)| book.def(id));
     let differences = match (&old.body, &new.body) {
-        (DefBody::Table(old), DefBody::Table(new)) => rows(old, new),
+        (DefBody::Table(old), DefBody::Table(new)) => rows::between(old, new),
         (DefBody::Sheet(_) | DefBody::Option { .. }, _) => return None,
         _ => {
             let [old, new] = sides.map(|(book, id)| {
@@ -262,48 +264,4 @@ fn field_code<'a>(book: &'a Rulebook, field: &Field) -> Vec<&'a str> {
 fn code_difference(old: &[&str], new: &[&str]) -> Option<Difference> {
     let (old, new) = old.iter().zip(new).find(|(old, new)| old.split_whitespace().ne(new.split_whitespace()))?;
     Some(Difference { part: String::new(), before: Some(old.to_string()), after: Some(new.to_string()) })
-}
-
-fn rows(old: &Table, new: &Table) -> Vec<Difference> {
-    let die = |table: &Table| if let Draw::Die(die) = &table.draw { die.to_string() } else { "none".into() };
-    let dice = Difference { part: "Die".into(), before: Some(die(old)), after: Some(die(new)) };
-    let mut differences = Vec::from_iter((dice.before != dice.after).then_some(dice));
-    let has_two_keys = [old, new].iter().any(|table| table.rows.windows(2).any(|pair| pair[0].key == pair[1].key));
-    let key = |row: &Row| {
-        let cells = row.cells.iter().take(if has_two_keys { 2 } else { 1 });
-        cells.map(|cell| cell.text.replace('-', "–")).collect::<Vec<_>>().join(", ").to_lowercase()
-    };
-    let part = |row: &Row| {
-        row.cells.iter().take(if has_two_keys { 2 } else { 1 }).map(|cell| &*cell.text).collect::<Vec<_>>().join(", ")
-    };
-    let mut unmatched: HashMap<String, Vec<&Row>> = HashMap::new();
-    old.rows.iter().rev().for_each(|row| unmatched.entry(key(row)).or_default().push(row));
-    let mut later = Vec::new();
-    for row in &new.rows {
-        let earlier = unmatched.get_mut(&key(row)).and_then(Vec::pop);
-        let (was, is) = (earlier.map(|row| cells(old, row)), cells(new, row));
-        let before = was.as_ref().map(|was| beyond(was, &is));
-        let after = Some(beyond(&is, was.as_deref().unwrap_or_default()));
-        later.extend((before != after).then(|| Difference { part: part(row), before, after }));
-    }
-    let is_gone = |row: &&Row| unmatched[&key(row)].iter().any(|left| std::ptr::eq(*left, *row));
-    let gone = |row: &Row| Difference { part: part(row), before: Some(beyond(&cells(old, row), &[])), after: None };
-    differences.extend(old.rows.iter().filter(is_gone).map(gone).chain(later));
-    differences
-}
-
-/// Those that hold something, each under its heading where there are several.
-fn cells(table: &Table, row: &Row) -> Vec<String> {
-    let filled = table.columns.iter().zip(&row.cells).skip(1).filter(|(_, cell)| !cell.is_none());
-    let is_alone = table.columns.len() == 2;
-    filled
-        .map(
-            |(column, cell)| if is_alone { cell.text.to_string() } else { format!("{} {}", column.heading, cell.text) },
-        )
-        .collect()
-}
-
-fn beyond(own: &[String], other: &[String]) -> String {
-    let own: Vec<&str> = own.iter().filter(|cell| !other.contains(cell)).map(String::as_str).collect();
-    if own.is_empty() { "–".into() } else { own.join("; ") }
 }

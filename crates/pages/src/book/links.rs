@@ -1,0 +1,46 @@
+//! Following a link to a heading or a note, as GitHub and Obsidian would.
+
+use std::collections::HashMap;
+
+use houserule_rules::book::SectionId;
+use houserule_rules::names::snake_case;
+
+use super::Edition;
+
+/// The first section that is shown for each note and heading. An empty name stands for any note, or for a note's start.
+pub(super) type Links = HashMap<(String, String), SectionId>;
+
+/// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
+fn letters(words: &str) -> String {
+    snake_case(&words.replace("%20", " ")).replace('_', "")
+}
+
+fn note(path: &str) -> String {
+    letters(path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".md"))
+}
+
+impl Edition<'_> {
+    fn note_of(&self, id: SectionId) -> String {
+        self.book.sources.file(self.book.written(id).body.file).map(|file| note(&file.path)).unwrap_or_default()
+    }
+
+    fn find_links(&self) -> Links {
+        let mut links = Links::new();
+        for id in self.sections() {
+            let (written, note) = (self.book.written(id), self.note_of(id));
+            for heading in [letters(&written.heading), letters(&written.title), String::new()] {
+                links.entry((String::new(), heading.clone())).or_insert(id);
+                links.entry((note.clone(), heading)).or_insert(id);
+            }
+        }
+        links
+    }
+
+    /// Where `path#heading` leads. What is not in that note is looked for in all.
+    pub(super) fn linked_section(&self, path: &str, heading: &str, from: SectionId) -> Option<SectionId> {
+        let links = self.links.get_or_init(|| self.find_links());
+        let note = if path.is_empty() { self.note_of(from) } else { note(path) };
+        let anywhere = if heading.is_empty() { note.clone() } else { letters(heading) };
+        links.get(&(note, letters(heading))).or_else(|| links.get(&(String::new(), anywhere))).copied()
+    }
+}
