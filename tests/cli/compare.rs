@@ -134,14 +134,14 @@ fn with_no_expression_it_says_what_the_house_rules_changed() {
 #[test]
 fn it_writes_csv_in_which_text_stays_text() {
     run("compare -f csv d2 1")
-        .prints("\"Result\",\"d2\",1,\"Difference\"\n1,0.5,1,0.5\n2,0.5,0,-0.5\n\"Mean\",1.5,1,-0.5");
+        .prints("\"Result\",\"d2\",1,\"Difference\"\n1,0.5,1,0.5\n2,0.5,0,-0.5\n\"Mean\",1.5,1,-0.5\n");
     run("compare -f csv '\"=A1\"'").shows("\"'=A1\",1");
 }
 
 #[test]
 fn charts_are_written_as_svg() {
     let desk = Desk::new().file("odd.md", rules("rule odd() { pick([\"<b>\", \"a & b\"]) }"));
-    desk.run("compare -b odd.md 'odd()' -o odd.svg").prints("Wrote the comparison to odd.svg.");
+    desk.run("compare -b odd.md 'odd()' -o odd.svg").prints("Wrote the comparison to odd.svg.\n");
     let picture = std::fs::read_to_string(desk.path("odd.svg")).unwrap();
     assert!(picture.starts_with("<svg xmlns=") && picture.contains(">&lt;b&gt;<") && picture.contains(">a &amp; b<"));
     desk.run("compare d4 -o odd.svg").fails("already exists");

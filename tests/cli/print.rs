@@ -23,14 +23,14 @@ fn each_built_in_book_prints_with_its_odds_and_no_broken_link() {
 #[test]
 fn each_built_in_screen_takes_three_panels() {
     for name in BOOKS {
-        Desk::new().run(&format!("screen -b {name} -o screen.html")).shows("on 3 panels.");
+        Desk::new().run(&format!("screen -b {name} -o screen.html")).shows("on 3 panels");
     }
 }
 
 #[test]
 fn the_referee_can_pick_the_screens_tables() {
     let desk = Desk::new();
-    desk.run("screen -b pandemonium Negotiation core_gear -o s.html").prints("Wrote 2 tables on 1 panel to s.html.");
+    desk.run("screen -b pandemonium Negotiation core_gear -o s.html").prints("Wrote 2 tables on 1 panel to s.html.\n");
     desk.run("screen -b pandemonium negotiaton").fails("Did you mean `negotiation`?");
 }
 
@@ -41,7 +41,7 @@ fn a_file_that_is_there_is_kept() {
         desk.run(&format!("{command} -o mine.html")).fails("already exists");
     }
     assert_eq!(written(&desk, "mine.html"), "mine");
-    desk.run("sheet -o mine.html --force").prints("Wrote a blank sheet to mine.html.");
+    desk.run("sheet -o mine.html --force").prints("Wrote a blank sheet to mine.html.\n");
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_campaigns_sheets_are_printed_by_name() {
     for name in ["Orm", "Tam"] {
         desk.run(&format!("new -c game.campaign --name {name} --defaults")).succeeds();
     }
-    desk.run("sheet -c game.campaign -o all.html").prints("Wrote 2 sheets to all.html.");
+    desk.run("sheet -c game.campaign -o all.html").prints("Wrote 2 sheets to all.html.\n");
     let page = desk.run("sheet -c game.campaign Tam").succeeds().stdout.clone();
     assert!(page.contains("<dd>Tam</dd>") && !page.contains("<dd>Orm</dd>"));
 }

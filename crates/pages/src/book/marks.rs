@@ -15,6 +15,16 @@ enum Relation {
     Changes,
 }
 
+impl Relation {
+    fn words(self) -> &'static str {
+        match self {
+            Relation::ReplacedBy => "Replaced by",
+            Relation::ChangedBy => "Changed by",
+            Relation::Changes => "Changes",
+        }
+    }
+}
+
 impl Pages<'_> {
     /// A section's name with its book's, linked if the reader has it.
     pub(super) fn reference(&self, id: SectionId) -> Markup {
@@ -77,10 +87,11 @@ impl Pages<'_> {
         html! {
             @if is_dropped { p.mark.gone { "Not in play: it needs something that is switched off." } }
             @else if is_unused && related.is_empty() { p.mark.gone { "Not in play: the rules that used this have been replaced." } }
-            @for ((relation, other), names) in related {
-                p.mark.gone[relation == Relation::ReplacedBy && is_unused] {
-                    (match relation { Relation::ReplacedBy => "Replaced by ", Relation::ChangedBy => "Changed by ", Relation::Changes => "Changes " })
-                    (self.reference(other)) " (" (listed(names, "and")) ")."
+            @if !related.is_empty() {
+                p.mark.gone[is_unused] {
+                    @for ((relation, other), names) in related {
+                        (relation.words()) " " (self.reference(other)) " (" (listed(names, "and")) "). "
+                    }
                 }
             }
         }

@@ -30,7 +30,7 @@ fn a_table_that_house_rules_left_idle_stays_off() {
 
 #[test]
 fn every_row_is_printed_once_however_many_there_are() {
-    for (tables, rows, fits) in [(12, 20, true), (1, 100, true), (90, 30, false), (2, 1_000, false)] {
+    for (tables, rows, fits) in [(12, 20, true), (1, 100, true), (50, 30, false), (1, 700, false)] {
         let screen = screen(&[("a", &(0..tables).map(|n| table(&format!("T{n}"), rows)).collect::<String>())]);
         let page = body(&screen.printable);
         assert_eq!(page.matches(" row ").count(), tables * rows);

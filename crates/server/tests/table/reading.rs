@@ -96,7 +96,7 @@ async fn odds_are_compared_across_a_switch_and_kept() {
 async fn the_workshop_shows_what_a_draft_would_change() {
     let table = Table::with_rules(RULES);
     let referee = table.referee().await;
-    let draft = "# Mine\n\nCalmer *days*.\n\n## Amend: Weather\n\n| d4 | Sky |\n|-|-|\n| 4 | drizzle |\n";
+    let draft = &RULES.replace("| storm |", "| drizzle |").replace("The miller lies.", "Calmer *days*.");
     let preview = referee.post("/workshop/preview", &[("text", draft)]).await;
     preview.shows("<td>storm</td><td>drizzle</td>").shows("+25.00%").shows("Calmer <em>days</em>.");
 }
