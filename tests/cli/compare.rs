@@ -88,6 +88,15 @@ fn a_sweep_gives_a_row_for_each_value_and_serves_every_expression() {
 }
 
 #[test]
+fn a_sweep_with_many_outcomes_lists_them_downwards_and_csv_has_them_all() {
+    assert_has(
+        "compare '1d(n) for n in [4, 20]'",
+        &["Result by n 4 20", "3 25.00% 5.00%", "19 – 5.00%", "Mean 2.5 10.5"],
+    );
+    assert_eq!(lines(&desk(), "compare -f csv '1d(n) for n in 1..50'")[0].split(',').count(), 1 + 50 + 2);
+}
+
+#[test]
 fn one_expression_is_compared_under_two_rule_sets() {
     for other in ["--beneath", "--against base.md", "--switch heavy_blows"] {
         assert_has(&format!("compare -b house.md {other} 'flurry()'"), &["Mean 5 7 +2"]);

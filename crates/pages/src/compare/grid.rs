@@ -123,8 +123,8 @@ impl Grid {
         let layout = Layout { comparison, all, outcomes };
         let grid = match comparison.series.len() {
             _ if comparison.swept.is_empty() => layout.side_by_side(most),
-            1 => layout.sweep(),
-            _ => layout.sweeps_side_by_side(),
+            1 => layout.sweep(most),
+            _ => layout.sweeps_side_by_side(most),
         };
         Grid { field, ..grid }
     }
@@ -144,39 +144,52 @@ impl Layout<'_> {
         }
     }
 
-    /// A row for each outcome, and a column for each series.
+    /// A row for each outcome and for any mean, and a column for each distribution.
+    fn down(&self, bins: &Bins, headings: &[String]) -> (Vec<String>, Vec<Column>) {
+        let has_mean = self.outcomes == Outcomes::Numbers;
+        let column = |(heading, odds): (&String, &&Odds)| {
+            Column::new(heading, bins.chances(odds).into_iter().chain(has_mean.then(|| Figure::mean(odds))))
+        };
+        let rows = bins.labels.iter().cloned().chain(has_mean.then(|| "Mean".into()));
+        (rows.collect(), headings.iter().zip(self.all).map(column).collect())
+    }
+
     fn side_by_side(&self, most: usize) -> Grid {
         let bins = self.bins(most);
-        let series = self.comparison.series.iter().zip(self.all);
-        let mut columns: Vec<Column> = series.map(|(name, odds)| Column::new(name, bins.chances(odds))).collect();
+        let (rows, mut columns) = self.down(&bins, &self.comparison.series);
         let shape = match (self.outcomes, columns.len()) {
             (Outcomes::Numbers, 1) => Shape::Columns,
             (Outcomes::Numbers, _) => Shape::Lines,
             _ => Shape::Bars,
         };
-        let plot =
-            Plot { shape, across: String::new(), up: "Chance", labels: bins.labels.clone(), series: columns.clone() };
-        let mut rows = bins.labels;
-        if self.outcomes == Outcomes::Numbers {
-            rows.push("Mean".into());
-            columns.iter_mut().zip(self.all).for_each(|(column, odds)| column.figures.push(Figure::mean(odds)));
-        }
+        let mut series = columns.clone();
+        series.iter_mut().for_each(|column| column.figures.truncate(bins.labels.len()));
+        let plot = Plot { shape, across: String::new(), up: "Chance", labels: bins.labels, series };
         if let [only] = &mut columns[..] {
             only.heading = "Chance".into();
         }
         Grid { field: String::new(), corner: "Result".into(), rows, columns: with_differences(columns), plot }
     }
 
-    /// A row for each point, and a column for each outcome.
-    fn sweep(&self) -> Grid {
-        let bins = self.bins(if self.outcomes == Outcomes::Words { MOST_SHADES } else { MOST_ACROSS });
+    /// A row for each point, and a column for each outcome; or the other way round, where that shows more of them.
+    fn sweep(&self, most: usize) -> Grid {
+        let Comparison { points, swept, .. } = self.comparison;
+        let across = if self.outcomes == Outcomes::Words { MOST_SHADES } else { MOST_ACROSS };
+        let bins = self.bins(if most == usize::MAX { most } else { across });
+        let is_certain = self.all.iter().all(|odds| odds.outcome_count() == 1);
+        let is_binned = self.outcomes == Outcomes::Numbers && bins.labels.len() < bins.of.len();
+        if is_binned && !is_certain && points.len() <= MOST_ACROSS {
+            let (rows, columns) = self.down(&self.bins(most), points);
+            let means = Column::new("Mean", self.all.iter().map(|odds| self.headline(odds)));
+            let corner = format!("Result by {}", swept.to_lowercase());
+            return Grid { field: String::new(), corner, rows, columns, plot: self.trend(vec![means]) };
+        }
         let chances: Vec<_> = self.all.iter().map(|odds| bins.chances(odds)).collect();
         let column = |(bin, label): (usize, &String)| Column::new(label, chances.iter().map(|row| row[bin].clone()));
         let mut columns: Vec<Column> = bins.labels.iter().enumerate().map(column).collect();
         if self.outcomes == Outcomes::Words {
             return self.by_point(columns.clone(), Plot { shape: Shape::Shares, ..self.trend(columns) });
         }
-        let is_certain = self.all.iter().all(|odds| odds.outcome_count() == 1);
         let heading = match self.outcomes {
             Outcomes::YesOrNo => "Chance",
             _ if is_certain => "Value",
@@ -192,9 +205,9 @@ impl Layout<'_> {
     }
 
     /// A column for each series, and a row for each point, or for each outcome at each point.
-    fn sweeps_side_by_side(&self) -> Grid {
+    fn sweeps_side_by_side(&self, most: usize) -> Grid {
         let Comparison { series, points, .. } = self.comparison;
-        let bins = (self.outcomes == Outcomes::Words).then(|| self.bins(MOST_SHADES));
+        let bins = (self.outcomes == Outcomes::Words).then(|| self.bins(most));
         let figures = |odds: &&Odds| bins.as_ref().map_or_else(|| vec![self.headline(odds)], |bins| bins.chances(odds));
         let column = |(index, name): (usize, &String)| {
             Column::new(name, self.all.iter().skip(index).step_by(series.len()).flat_map(figures))

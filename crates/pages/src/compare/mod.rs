@@ -60,7 +60,7 @@ impl Comparison {
         Comparison { title: title.into(), swept: String::new(), points: vec![String::new()], series, odds: vec![odds] }
     }
 
-    /// The figures, with at most `most_outcomes` outcomes: one grid, or one for each field of a record.
+    /// One grid, or one for each field of a record. With `usize::MAX` no outcomes are gathered, even to fit across a page.
     pub fn grids(&self, most_outcomes: usize) -> Vec<Grid> {
         let by_field: Option<Vec<Vec<(Text, Odds)>>> = self.odds.iter().flatten().map(Odds::by_field).collect();
         let by_field = by_field.unwrap_or_default();
