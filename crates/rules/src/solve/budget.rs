@@ -28,6 +28,8 @@ impl From<TooBig> for Stop {
 #[derive(Clone, Copy)]
 pub(super) struct Budget<'a> {
     pub for_player: bool,
+    /// It would rather give up early than find out late that it must.
+    pub is_hasty: bool,
     pub work: u64,
     pub states: usize,
     /// What the sources take.
@@ -49,6 +51,7 @@ impl<'a> Budget<'a> {
         let most_states = if request.for_player { limits::SOLVER_STATES / 20 } else { limits::SOLVER_STATES };
         Budget {
             for_player: request.for_player,
+            is_hasty: has_sheets && request.effort == Effort::Best,
             work: 0,
             states: 0,
             bytes: 0,

@@ -99,7 +99,9 @@ impl<'a> Graph<'a> {
                 } else {
                     (solver.budget.work - checked_work) / (explored - checked_nodes).max(1) as u64
                 };
-                solver.budget.check(recent.saturating_mul(waiting as u64) / 2, self.bytes())?;
+                // Where an estimate will do, the waiting nodes are taken to lead to as many more as those before them did.
+                let growth = if solver.budget.is_hasty { (waiting / explored.max(1)).clamp(1, 16).pow(2) } else { 1 };
+                solver.budget.check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes())?;
                 (checked_nodes, checked_work, counted) = (explored, solver.budget.work, self.nodes.len());
             }
             if explored == next_cut {
