@@ -1,5 +1,7 @@
 //! How much one operation may do. Work is counted in multiply-adds of machine words, so that no answer depends on a clock.
 
+use std::cell::Cell;
+
 use dashu_int::ops::BitTest;
 use dashu_int::{UBig, Word};
 
@@ -8,6 +10,27 @@ const WORK: f64 = 1.5e10;
 /// The words in one table of weights. An operation holds up to three such tables.
 const WORDS: f64 = 4e7;
 const OUTCOMES: f64 = 1.2e7;
+
+/// About a tenth of a second.
+const RATION: f64 = 1.5e8;
+
+thread_local! {
+    /// What all the operations of a rationed job may still do.
+    static RATION_LEFT: Cell<f64> = const { Cell::new(f64::INFINITY) };
+}
+
+/// Runs a job. If it is rationed, its operations on this thread share one small budget.
+#[inline]
+pub fn rationed<T>(is_rationed: bool, job: impl FnOnce() -> T) -> T {
+    struct Restore(f64);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            RATION_LEFT.set(self.0);
+        }
+    }
+    let _restore = is_rationed.then(|| Restore(RATION_LEFT.replace(RATION)));
+    job()
+}
 
 /// The work or the result would pass the budget, or an outcome would not fit an `i64`. Found before the work is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,7 +46,7 @@ pub struct Budget {
 impl Budget {
     pub fn spend(&mut self, work: f64) -> Result<(), TooBig> {
         self.spent += work;
-        allow_work(self.spent)
+        require(self.spent <= WORK).and_then(|()| allow_work(work))
     }
 }
 
@@ -32,7 +55,7 @@ pub(crate) fn require(holds: bool) -> Result<(), TooBig> {
 }
 
 pub(crate) fn allow_work(work: f64) -> Result<(), TooBig> {
-    require(work <= WORK)
+    require(work <= WORK.min(RATION_LEFT.get())).map(|()| RATION_LEFT.set(RATION_LEFT.get() - work))
 }
 
 pub(crate) fn allow_words(words: f64) -> Result<(), TooBig> {

@@ -14,7 +14,7 @@ mod tally;
 #[cfg(test)]
 mod twins;
 
-pub use budget::{Budget, TooBig};
+pub use budget::{Budget, TooBig, rationed};
 pub use chain::{Absorbed, Chain, SplitId, Target};
 pub use combine::Operator;
 pub use dist::Dist;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use houserule_odds::rationed;
+
 use super::roller::Roller;
 use super::{Run, Script};
 use crate::book::Rulebook;
@@ -60,10 +62,12 @@ impl Program<'_> {
     }
 
     pub fn run(&self, script: Script<'_>) -> Run {
-        let roller = Roller::new(script);
+        let (for_player, roller) = (script.for_player, Roller::new(script));
         match &self.body {
             Body::Formula(formula, span) => roller.run_formula(formula, *span),
-            Body::Code { code, arguments } => roller.run_code(code, self.world, GOAL, arguments),
+            Body::Code { code, arguments } => {
+                rationed(for_player, || roller.run_code(code, self.world, GOAL, arguments))
+            }
         }
     }
 
@@ -76,7 +80,7 @@ impl Program<'_> {
     pub fn odds(&self, request: &OddsRequest<'_>) -> Result<Odds, Diagnostic> {
         let mut odds = match request.effort {
             Effort::Trials(trials) => crate::simulate::simulate(self, Some(trials), request)?,
-            _ => match solve::solve(self, request) {
+            _ => match rationed(request.for_player, || solve::solve(self, request)) {
                 Ok(odds) => odds,
                 Err(Unsolved::Fault(fault)) => return Err(fault),
                 Err(Unsolved::TooLarge(why)) if request.effort == Effort::Exact => {

@@ -95,7 +95,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Gives the steps taken.
-    fn batch(&mut self, mut rng: Rng, trials: u64) -> Result<u64, Fault> {
+    fn batch(&mut self, rng: Rng, trials: u64) -> Result<u64, Fault> {
+        let for_player = self.machine.as_ref().is_some_and(|machine| machine.step_limit < limits::STEPS);
+        houserule_odds::rationed(for_player, || self.trials(rng, trials))
+    }
+
+    fn trials(&mut self, mut rng: Rng, trials: u64) -> Result<u64, Fault> {
         if let Some(sampler) = self.sampler {
             (0..trials).for_each(|_| self.tally.count_whole(sampler.draw(&mut rng)));
             return Ok(trials);

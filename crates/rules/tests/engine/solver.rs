@@ -188,6 +188,17 @@ fn what_is_too_large_is_simulated_or_refused() {
 }
 
 #[test]
+fn a_player_gets_an_estimate_of_heavy_dice() {
+    let (book, world) = (rules(""), houserule_rules::World::default());
+    let method = |text| {
+        let request = houserule_rules::OddsRequest { for_player: true, ..Default::default() };
+        crate::compile(&book, text, &world).odds(&request).unwrap().method
+    };
+    assert_ne!(method("400d100kh200"), Method::Exact);
+    assert_eq!(method("20d20kh10"), Method::Exact);
+}
+
+#[test]
 fn a_seed_gives_the_same_counts_on_any_number_of_cores() {
     let book = rules(COUNTING);
     let on = |cores| {
