@@ -7,7 +7,8 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 pub use houserule::rules::names::harmless;
 use houserule::rules::{Diagnostic, Rulebook};
-pub use houserule_pages::words::{counted, shortened};
+pub use houserule_pages::words::shortened;
+pub use houserule_rules::names::counted;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 

@@ -1,6 +1,6 @@
 //! What a player may run.
 
-use houserule_rules::book::{DefBody, Meaning};
+use houserule_rules::book::{Def, DefBody, Meaning};
 use houserule_rules::names::as_words;
 use houserule_rules::syntax::{ExprKind, Node, TypeName, parse_typed};
 use houserule_rules::{SheetId, Value};
@@ -49,7 +49,7 @@ impl State {
         let Actor::Player(player) = viewer else { return Ok(()) };
         match task {
             // What could be typed can be asked for by name as well.
-            Task::Call { name, .. } if self.may_read(&self.book.resolve(name, self.book.top())) => Ok(()),
+            Task::Call { name, .. } if self.is_open_to_players(&self.book.resolve(name, self.book.top())) => Ok(()),
             _ => self.permit_task(player, task),
         }
     }
@@ -64,11 +64,11 @@ impl State {
         };
         let shared = |is_shared: bool| match is_shared {
             true => Ok(()),
-            false => Err(Error::forbidden("That is in a book that the referee has not shared.")),
+            false => Err(Error::forbidden("That is in rules that the referee has not shared.")),
         };
         match task {
             Task::Typed(text) => shared(self.may_type(text)),
-            Task::Table(name) => shared(self.may_read(&self.book.resolve(name, self.book.top()))),
+            Task::Table(name) => shared(self.is_open_to_players(&self.book.resolve(name, self.book.top()))),
             Task::Field { sheet, field } => {
                 own(Some(*sheet))?;
                 match self.book.view_field(&self.world, *sheet, field) {
@@ -101,7 +101,7 @@ impl State {
 
     /// Dice, primitives and the players' world are always open. Names from the books are not.
     fn may_type(&self, text: &str) -> bool {
-        let closed = |meaning: Meaning| !matches!(meaning, Meaning::Unknown) && !self.may_read(&meaning);
+        let closed = |meaning: Meaning| !matches!(meaning, Meaning::Unknown) && !self.is_open_to_players(&meaning);
         let top = self.book.top();
         let Ok(block) = parse_typed(text, &mut Vec::new()) else {
             return !closed(self.book.table_by_heading(text.trim()));
@@ -127,14 +127,13 @@ impl State {
         is_notation || !closed(self.book.table_by_heading(text.trim()))
     }
 
-    /// A table needs only its own book. Code can reach into any layer, so it needs them all.
-    fn may_read(&self, meaning: &Meaning) -> bool {
-        match meaning {
-            Meaning::Def(id) if matches!(self.book.def(*id).body, DefBody::Table(_)) => {
-                self.is_book_shared(&self.book.books[self.book.def(*id).book.0 as usize].name)
-            }
-            _ => self.book.books.iter().all(|book| self.is_book_shared(&book.name)),
-        }
+    /// Whether players may name this. A table needs only its own books. Code can reach into any layer, so it needs them all.
+    pub fn is_open_to_players(&self, meaning: &Meaning) -> bool {
+        let book = &self.book;
+        let are_all_shared = || book.books.iter().all(|book| self.is_book_shared(&book.name));
+        let Meaning::Def(id) = *meaning else { return are_all_shared() };
+        let is_open = |def: &Def| !book.is_for_referee(def.section) && self.is_book_shared(&book.book(def.book).name);
+        book.layers(id).all(is_open) && (matches!(book.def(id).body, DefBody::Table(_)) || are_all_shared())
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use houserule_rules::names::{listed, snake_case};
+use houserule_rules::names::listed;
 use houserule_rules::{Diagnostic, FileText, Goal, Rulebook, Text, World};
 
 use crate::campaign::Campaign;
-use crate::carry::{Carried, Carrying, fields_of};
+use crate::carry::{Carried, Carrying};
 use crate::entry::{By, Entry, EntryId, Kind};
 use crate::error::{Error, Result};
 use crate::setup::{Arrangement, Edition};
@@ -70,20 +70,9 @@ impl Campaign {
 }
 
 impl State {
-    /// The campaign's settings, with these added or put in place of those of the same name.
-    pub fn settings_with(&self, changed: &[(String, String)]) -> Vec<(String, String)> {
-        let key = |name: &str| (name.trim().starts_with('['), snake_case(name));
-        let mut settings = self.book.settings.clone();
-        for setting in changed {
-            settings.retain(|(name, _)| key(name) != key(&setting.0));
-            settings.push(setting.clone());
-        }
-        settings
-    }
-
     /// The stored books under other settings.
     pub fn book_with(&self, settings: &[(String, String)]) -> Rulebook {
-        self.book.with_settings(&self.settings_with(settings))
+        self.book.with_settings(&self.book.settings_with(settings))
     }
 
     /// What [`Campaign::adopt`] would do, or the errors that would stop it.
@@ -118,7 +107,7 @@ impl State {
     /// is away, so removing one and bringing it back is no way round the question.
     fn unveiled<'a>(&'a self, book: &'a Rulebook) -> impl Iterator<Item = (&'a (Text, Text), Text)> {
         self.setup.edition.secrets.iter().filter_map(|secret @ (kind, name)| {
-            let mut public = fields_of(book, kind).iter().filter(|field| !field.is_secret);
+            let mut public = book.fields_of(kind).iter().filter(|field| !field.is_secret);
             Some((secret, public.find(|field| field.name == *name || field.was.contains(name))?.name.clone()))
         })
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Instant;
 
 use houserule_rules::Rulebook;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior};
 
 use crate::entry::{Actor, By, Entry, EntryId};
 use crate::error::{Error, Result};
@@ -154,21 +154,6 @@ impl Campaign {
         })?;
         *locked(&self.backups) = BackupCheck { made: Some(Instant::now()), failure };
         Ok(())
-    }
-
-    /// A note kept for a program that uses the campaign, such as a title. It is neither journaled nor exported.
-    pub fn preference(&self, name: &str) -> Result<Option<String>> {
-        self.read(|sql| {
-            let mut query = sql.prepare_cached("SELECT value FROM preferences WHERE name = ?")?;
-            Ok(query.query_row([name], |row| row.get(0)).optional()?)
-        })
-    }
-
-    pub fn set_preference(&self, name: &str, value: &str) -> Result<()> {
-        file::transact(&mut locked(&self.sql), TransactionBehavior::Immediate, |sql| {
-            sql.execute("INSERT OR REPLACE INTO preferences (name, value) VALUES (?, ?)", [name, value])?;
-            Ok(())
-        })
     }
 }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use houserule_rules::book::Field;
+use houserule_rules::names::counted;
 use houserule_rules::syntax::TypeName;
 use houserule_rules::{Change, DieRoll, Goal, Outcome, Rng, Rulebook, Sheet, SheetId, Text, Value, World};
 
 use crate::edit::{not_set, override_key, secrecy_key};
 use crate::error::Result;
-use crate::words::counted;
 
 pub(crate) struct Carrying<'a> {
     old: &'a Rulebook,
@@ -39,10 +39,6 @@ fn kept_key(field: &str) -> Text {
     format!("{field} (kept)").into()
 }
 
-pub(crate) fn fields_of<'a>(book: &'a Rulebook, kind: &str) -> &'a [Arc<Field>] {
-    book.kind_named(kind).map_or(&[], |kind| &book.kind(kind).fields)
-}
-
 fn stored<'a>(fields: &'a [Arc<Field>], name: &str) -> Option<&'a Field> {
     fields.iter().find(|field| field.name == name && field.kind.is_some()).map(|field| &**field)
 }
@@ -53,7 +49,7 @@ impl<'a> Carrying<'a> {
     }
 
     pub fn rolling(self) -> Result<Carrying<'a>> {
-        Ok(Carrying { rng: Some(Rng::from_key(crate::chain::random()?)), ..self })
+        Ok(Carrying { rng: Some(Rng::from_key(crate::tokens::random()?)), ..self })
     }
 
     pub fn carry(mut self, sheets: impl IntoIterator<Item = SheetId>) -> Carried {
@@ -97,7 +93,7 @@ impl<'a> Carrying<'a> {
     }
 
     fn rename(&mut self, id: SheetId, sheet: &Sheet) {
-        let (old, new) = (fields_of(self.old, &sheet.kind), fields_of(self.new, &sheet.kind));
+        let (old, new) = (self.old.fields_of(&sheet.kind), self.new.fields_of(&sheet.kind));
         let mut moves = Vec::new();
         for field in new {
             let key = |name: &Text| if field.kind.is_some() { name.clone() } else { override_key(name) };
@@ -128,7 +124,7 @@ impl<'a> Carrying<'a> {
     }
 
     fn retype(&mut self, id: SheetId, kind: &str) {
-        for field in fields_of(self.new, kind) {
+        for field in self.new.fields_of(kind) {
             let (Some(kind), Some(value)) = (&field.kind, self.held(id, &field.name)) else { continue };
             let name = &field.name;
             let is_set = !matches!(value, Value::Blank(_));
@@ -181,7 +177,7 @@ impl<'a> Carrying<'a> {
     }
 
     fn note_leftovers(&mut self, id: SheetId, kind: &str) {
-        let (old, new) = (fields_of(self.old, kind), fields_of(self.new, kind));
+        let (old, new) = (self.old.fields_of(kind), self.new.fields_of(kind));
         if self.new.kind_named(kind).is_none() {
             if self.old.kind_named(kind).is_some() {
                 self.note(format!(
@@ -206,13 +202,13 @@ impl<'a> Carrying<'a> {
     }
 
     fn fill(&mut self, id: SheetId, kind: &str) {
-        for field in fields_of(self.new, kind) {
+        for field in self.new.fields_of(kind) {
             let name = &field.name;
             if field.kind.is_none() || self.held(id, name).is_some() {
                 continue;
             }
             let Some(default) = &field.value else {
-                if stored(fields_of(self.old, kind), name).is_none() {
+                if stored(self.old.fields_of(kind), name).is_none() {
                     self.note(format!("`{name}` is new, and not set"));
                 }
                 continue;

@@ -1,13 +1,11 @@
 //! An entry as it is stored, sealed and chained to the one before.
 
-use std::fmt::Write;
-
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::entry::{Account, EntryId, Kind, Proof, Workings};
 use crate::error::{Error, Result};
+use crate::tokens::sha256;
 
 /// What the first entry is chained to.
 pub(crate) const BEFORE_THE_FIRST: &str = "0000000000000000000000000000000000000000000000000000000000000000";
@@ -119,23 +117,4 @@ impl Proof {
         let salt: Option<Vec<u8>> = pairs.map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()).collect();
         salt.filter(|salt| salt.len() == 32).map(|salt| sha256(&[&salt, self.secret.as_bytes()])).unwrap_or_default()
     }
-}
-
-pub(crate) fn sha256(parts: &[&[u8]]) -> String {
-    let mut hasher = Sha256::new();
-    parts.iter().for_each(|part| hasher.update(part));
-    hex(&hasher.finalize())
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(2 * bytes.len());
-    // Writing to a string cannot fail.
-    let _ = bytes.iter().try_for_each(|byte| write!(text, "{byte:02x}"));
-    text
-}
-
-pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| Error::refused(format!("The system gives no randomness: {error}.")))?;
-    Ok(bytes)
 }

@@ -123,8 +123,7 @@ impl State {
     }
 
     fn field(&self, sheet: SheetId, name: &str) -> Result<&Field> {
-        let kind = self.book.kind_named(&self.sheet(sheet)?.kind);
-        let fields = kind.map_or(&[][..], |kind| &self.book.kind(kind).fields);
+        let fields = self.book.fields_of(&self.sheet(sheet)?.kind);
         let named = |name: &str| fields.iter().find(|field| field.name == name);
         named(name).or_else(|| named(&snake_case(name))).map(|field| &**field).ok_or_else(|| {
             let hint = did_you_mean(name, fields.iter().map(|field| field.name.as_str())).unwrap_or_default();
@@ -144,14 +143,8 @@ impl State {
             (Some(kind), _) => (field.name.clone(), Some(read(kind)?)),
             (None, "?" | "") => (override_key(&field.name), None),
             (None, _) => {
-                let kind = match self.book.view_field(&self.world, sheet, &field.name).map(|view| view.value) {
-                    Some(Ok(value)) if value.is_number() => TypeName::Number,
-                    Some(Ok(Value::Text(_))) => TypeName::Text,
-                    Some(Ok(Value::Bool(_))) => TypeName::YesNo,
-                    Some(Ok(Value::Formula(_))) => TypeName::Formula,
-                    Some(Ok(Value::List(_))) => TypeName::List(Box::new(TypeName::Any)),
-                    _ => TypeName::Any,
-                };
+                let now = self.book.view_field(&self.world, sheet, &field.name).and_then(|view| view.value.ok());
+                let kind = now.map_or(TypeName::Any, |value| TypeName::like(&value));
                 (override_key(&field.name), Some(read(&kind)?))
             }
         })

@@ -9,7 +9,7 @@
 //! | play | [`Campaign::run`], [`Campaign::answer`], [`Campaign::cancel`], [`State::questions`], [`State::odds`] |
 //! | put things right | [`Campaign::edit`], [`Campaign::remove`], [`Campaign::undo`], [`Campaign::skip`] |
 //! | change the rules | [`State::preview`], [`Campaign::adopt`], [`Campaign::set_switches`] |
-//! | let players in | [`Campaign::add_player`], [`Campaign::share_sheet`], [`State::world_for`], [`State::view`] |
+//! | let players in | [`Campaign::add_player`], [`Campaign::share_sheets`], [`State::world_for`], [`State::view`] |
 //! | read the journal | [`Campaign::entries`], [`Campaign::entry`], [`Campaign::reveal`], [`Campaign::verify`] |
 
 mod access;
@@ -25,12 +25,15 @@ mod file;
 mod journal;
 mod play;
 mod players;
+mod replay;
 mod screen;
 mod setup;
 mod state;
 mod store;
 mod task;
+pub mod tokens;
 mod transfer;
+mod turn;
 mod undo;
 mod verify;
 mod words;

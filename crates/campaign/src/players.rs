@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use houserule_rules::SheetId;
+use houserule_rules::names::listed;
 
 use crate::campaign::Campaign;
 use crate::entry::{By, Entry, EntryId, Kind};
@@ -27,7 +28,7 @@ impl Campaign {
             }
             let id = PlayerId(writer.next_id());
             writer.link(id)?;
-            writer.announce(format!("{name} joined the table"), Some(Arrangement::Joined(Player { id, name })))
+            writer.rearrange(format!("{name} joined the table"), true, [Arrangement::Joined(Player { id, name })])
         })?;
         Ok(PlayerId(entry.id))
     }
@@ -37,7 +38,7 @@ impl Campaign {
         self.rule(by, |writer| {
             let name = writer.player_name(player)?;
             writer.link(player)?;
-            writer.announce(format!("{name} was given a new link"), None)
+            writer.rearrange(format!("{name} was given a new link"), true, [])
         })
     }
 
@@ -47,7 +48,7 @@ impl Campaign {
             let name = writer.player_name(player)?;
             writer.sql.execute("DELETE FROM links WHERE player = ?", [player.0])?;
             Arc::make_mut(&mut writer.state).links.remove(&player);
-            writer.announce(format!("{name} left the table"), Some(Arrangement::Left(player)))
+            writer.rearrange(format!("{name} left the table"), true, [Arrangement::Left(player)])
         })
     }
 
@@ -57,44 +58,59 @@ impl Campaign {
             let name = writer.sheet_name(sheet)?;
             let to = player.map_or(Ok("the referee".to_owned()), |player| writer.player_name(player))?;
             let is_seen = player.is_some() || writer.state.is_sheet_shared(sheet);
-            writer.rearrange(format!("{name} is played by {to}"), is_seen, Arrangement::Owner { sheet, player })
+            writer.rearrange(format!("{name} is played by {to}"), is_seen, [Arrangement::Owner { sheet, player }])
         })
     }
 
-    /// Shows players a monster or any other sheet, without its secret fields; or hides one that is no player's.
-    pub fn share_sheet(&self, by: &By, sheet: SheetId, shared: bool) -> Result<Entry> {
+    /// Shows players monsters or any other sheets, without their secret fields; or hides ones that are no player's.
+    pub fn share_sheets(&self, by: &By, sheets: &[SheetId], shared: bool) -> Result<Entry> {
         self.rule(by, |writer| {
-            let name = writer.sheet_name(sheet)?;
-            if !shared && writer.state.owner_of(sheet).is_some() {
-                return Err(Error::refused(format!("{name} is a player's own, and cannot be hidden.")));
+            let names: Vec<String> = sheets.iter().map(|sheet| writer.sheet_name(*sheet)).collect::<Result<_>>()?;
+            if let Some(own) = sheets.iter().position(|sheet| !shared && writer.state.owner_of(*sheet).is_some()) {
+                return Err(Error::refused(format!("{} is a player's own, and cannot be hidden.", names[own])));
             }
-            let title = format!("{name} is {} the players", if shared { "shown to" } else { "hidden from" });
-            writer.rearrange(title, shared, Arrangement::SharedSheet { sheet, shared })
+            let title = format!("{} {} the players", subject(&names)?, if shared { "shown to" } else { "hidden from" });
+            writer.rearrange(title, shared, sheets.iter().map(|&sheet| Arrangement::SharedSheet { sheet, shared }))
         })
     }
 
-    /// Lets players read and roll on the book of this name, or stops them.
-    pub fn share_book(&self, by: &By, name: &str, shared: bool) -> Result<Entry> {
+    /// Lets players read and roll on the books of these names, or stops them.
+    pub fn share_books(&self, by: &By, names: &[&str], shared: bool) -> Result<Entry> {
         self.rule(by, |writer| {
-            if !writer.state.book.books.iter().any(|book| book.name == name) {
+            if let Some(name) = names.iter().find(|name| writer.state.book.books.iter().all(|book| book.name != **name))
+            {
                 return Err(Error::refused(format!("The campaign has no book called {name}.")));
             }
-            let title = format!("The book {name} is {} the players", if shared { "open to" } else { "closed to" });
-            writer.rearrange(title, shared, Arrangement::SharedBook { book: name.to_owned(), shared })
+            let (noun, state) =
+                (if names.len() == 1 { "book" } else { "books" }, if shared { "open" } else { "closed" });
+            let title = format!("The {noun} {} {state} to the players", subject(names)?);
+            writer.rearrange(
+                title,
+                shared,
+                names.iter().map(|&name| Arrangement::SharedBook { book: name.into(), shared }),
+            )
         })
     }
 }
 
-impl Writer<'_> {
-    fn announce(&mut self, title: String, arrangement: Option<Arrangement>) -> Result<EntryId> {
-        let mut draft = Draft::new(Kind::Players, title.clone(), Openness::Title(title));
-        draft.workings.arrangements.extend(arrangement);
-        self.append(draft)
+/// `Orc is`, or `Orc and Troll are`.
+fn subject(names: &[impl std::fmt::Display]) -> Result<String> {
+    match names {
+        [] => Err(Error::refused("There is nothing to share.")),
+        [only] => Ok(format!("{only} is")),
+        _ => Ok(format!("{} are", listed(names, "and"))),
     }
+}
 
-    fn rearrange(&mut self, title: String, is_seen: bool, arrangement: Arrangement) -> Result<EntryId> {
+impl Writer<'_> {
+    fn rearrange(
+        &mut self,
+        title: String,
+        is_seen: bool,
+        arrangements: impl IntoIterator<Item = Arrangement>,
+    ) -> Result<EntryId> {
         let openness = if is_seen { Openness::Title(title.clone()) } else { Openness::Veiled { title: None } };
-        self.append(Draft::new(Kind::Players, title, openness).arranging(arrangement))
+        self.append(arrangements.into_iter().fold(Draft::new(Kind::Players, title, openness), Draft::arranging))
     }
 
     fn link(&mut self, player: PlayerId) -> Result<()> {

@@ -28,9 +28,7 @@ impl Screen {
                 (kind.name.clone(), fields.map(|field| field.name.clone()).collect())
             })
             .collect();
-        let is_a = |sheet: &Sheet, ancestor: &str| {
-            book.kind_named(&sheet.kind).zip(book.kind_named(ancestor)).is_some_and(|(a, b)| book.extends(a, b))
-        };
+        let is_a = |sheet: &Sheet, ancestor: &str| book.is_a(&sheet.kind, ancestor);
         let by_hand =
             |id: &SheetId| setup.owners.contains_key(id).then_some(true).or(setup.shared_sheets.get(id).copied());
 

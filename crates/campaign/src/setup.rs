@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use houserule_rules::{Event, Question, SheetId, Shelf, Text};
 use serde::{Deserialize, Serialize};
 
-use crate::entry::{Actor, Answered, EntryId};
-use crate::task::Task;
+use crate::entry::EntryId;
+use crate::replay::Replay;
 
 /// The number of the entry that added the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,21 +26,6 @@ pub struct Edition {
     pub(crate) settings: Vec<(String, String)>,
     /// (kind, field) for all that was ever declared secret and has not been unveiled since.
     pub(crate) secrets: BTreeSet<(Text, Text)>,
-}
-
-/// What it takes to make a run again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Replay {
-    pub actor: Actor,
-    pub task: Task,
-    pub faces: Vec<i64>,
-    /// The sides of the dice that showed the first of `faces`. Any more faces were typed in and not yet needed.
-    pub sides: Vec<u32>,
-    /// The places in `faces` of those that were typed in.
-    pub typed: Vec<usize>,
-    pub answers: Vec<Answered>,
-    pub modifier: i64,
-    pub secret: bool,
 }
 
 /// A run that has stopped at a question.

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use houserule_rules::{Asked, Event, FieldView, Odds, OddsRequest, Question, Rulebook, SheetId, World};
 
-use crate::chain::sha256;
 use crate::entry::{Actor, EntryId};
 use crate::error::{Error, Result};
 use crate::screen::Screen;
 use crate::setup::{Player, PlayerId, Setup, Waiting};
 use crate::task::Task;
+use crate::tokens;
 
 /// A snapshot, which later writes do not change.
 #[derive(Clone, Debug)]
@@ -45,6 +45,11 @@ pub struct OpenQuestion {
 }
 
 impl State {
+    pub(crate) fn new(book: Arc<Rulebook>, world: World, (head, hash): (EntryId, String), setup: Setup) -> State {
+        let (links, screen, players_world) = Default::default();
+        State { book, world: Arc::new(world), head, hash, setup, links, screen, players_world }
+    }
+
     pub(crate) fn screen(&self) -> Arc<Screen> {
         self.screen.get_or_init(|| Arc::new(Screen::new(self))).clone()
     }
@@ -87,6 +92,11 @@ impl State {
 
     pub fn question(&self, viewer: Actor, id: EntryId) -> Option<OpenQuestion> {
         self.open_question(viewer, self.setup.waiting.iter().find(|waiting| waiting.id == id)?)
+    }
+
+    pub(crate) fn waiting(&self, viewer: Actor, id: EntryId) -> Result<&Waiting> {
+        (self.setup.waiting.iter().find(|waiting| waiting.id == id && self.question(viewer, id).is_some()))
+            .ok_or_else(|| Error::refused(format!("No question {id} is waiting. It may have been answered already.")))
     }
 
     fn open_question(&self, viewer: Actor, waiting: &Waiting) -> Option<OpenQuestion> {
@@ -149,9 +159,7 @@ impl State {
     }
 
     pub fn player_with_token(&self, token: &str) -> Option<&Player> {
-        // Comparing hashes keeps the time taken from telling how much of a guess is right.
-        let wanted = sha256(&[token.as_bytes()]);
-        self.links.iter().find(|(_, known)| sha256(&[known.as_bytes()]) == wanted).and_then(|(id, _)| self.player(*id))
+        self.links.iter().find(|(_, known)| tokens::matches(token, known)).and_then(|(id, _)| self.player(*id))
     }
 
     pub fn owner_of(&self, sheet: SheetId) -> Option<PlayerId> {

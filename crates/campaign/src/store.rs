@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use houserule_rules::{Event, Rulebook, Sheet, SheetId, Shelf, World};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use crate::chain::{BEFORE_THE_FIRST, Row, sha256};
+use crate::chain::{BEFORE_THE_FIRST, Row};
 use crate::entry::EntryId;
 use crate::error::{Error, Result};
 use crate::setup::{Edition, PlayerId, Setup};
 use crate::state::State;
+use crate::tokens;
 
 /// Everything but the sheets.
 #[derive(Serialize, Deserialize)]
@@ -69,8 +70,7 @@ pub(crate) fn load(sql: &Connection, earlier: Option<&State>) -> Result<State> {
     let mut query = sql.prepare("SELECT player, token FROM links")?;
     let links =
         query.query_map([], |row| Ok((PlayerId(row.get(0)?), row.get(1)?)))?.collect::<rusqlite::Result<_>>()?;
-    let (screen, players_world) = (OnceLock::new(), OnceLock::new());
-    Ok(State { book, world: Arc::new(world), head, hash, setup, links, screen, players_world })
+    Ok(State { links, ..State::new(book, world, (head, hash), setup) })
 }
 
 /// Nothing is chained onto an end that does not hold.
@@ -88,7 +88,7 @@ pub(crate) fn load_shelf(sql: &Connection, edition: &Edition) -> Result<Shelf> {
     let mut query = sql.prepare_cached("SELECT text FROM texts WHERE hash = ?")?;
     for file in shelf.books.iter_mut().flat_map(|book| &mut book.files) {
         let text: Option<String> = query.query_row([&*file.text], |row| row.get(0)).optional()?;
-        let text = text.filter(|text| sha256(&[text.as_bytes()]) == *file.text);
+        let text = text.filter(|text| tokens::digest(text) == *file.text);
         file.text = text.ok_or_else(|| Error::Damaged(format!("its copy of {} was altered", file.path)))?.into();
     }
     Ok(shelf)
@@ -104,7 +104,7 @@ pub(crate) fn save_shelf(sql: &Connection, shelf: &Shelf) -> Result<Shelf> {
 }
 
 pub(crate) fn save_text(sql: &Connection, text: &str) -> Result<String> {
-    let hash = sha256(&[text.as_bytes()]);
+    let hash = tokens::digest(text);
     sql.prepare_cached("INSERT OR IGNORE INTO texts (hash, text) VALUES (?, ?)")?.execute([&hash, text])?;
     Ok(hash)
 }
@@ -129,7 +129,7 @@ pub(crate) fn save_summary(sql: &Connection, head: EntryId, hash: &str, world: &
 
 /// Gives a player a fresh token, in place of any other.
 pub(crate) fn new_link(sql: &Connection, player: PlayerId) -> Result<String> {
-    let token = crate::chain::hex(&crate::chain::random::<32>()?);
+    let token = tokens::fresh()?;
     sql.execute("INSERT OR REPLACE INTO links (player, token) VALUES (?, ?)", params![player.0, token])?;
     Ok(token)
 }

@@ -1,6 +1,6 @@
 //! Calls and changes in words.
 
-use houserule_rules::names::as_words;
+use houserule_rules::names::{as_words, counted};
 use houserule_rules::{Change, Rulebook, SheetId, Text, Value, World};
 
 use crate::edit::overridden_field;
@@ -21,8 +21,8 @@ pub(crate) fn call(name: &str, arguments: &[(Text, Value)], name_of: NameOf<'_>)
 /// One line for each change that a person would care about. `world` is the one after them.
 pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_of: NameOf<'_>) -> Vec<String> {
     let is_bookkeeping = |id: &SheetId, name: &str| {
-        let kind = world.sheets.get(id).and_then(|sheet| book.kind_named(&sheet.kind));
-        !kind.is_some_and(|kind| book.kind(kind).fields.iter().any(|field| field.name == name && !field.is_helper))
+        let fields = world.sheets.get(id).map_or(&[][..], |sheet| book.fields_of(&sheet.kind));
+        !fields.iter().any(|field| field.name == name && !field.is_helper)
     };
     let shown = |value: &Option<Value>| match value {
         None | Some(Value::Blank(_)) => "not set".to_owned(),
@@ -67,8 +67,4 @@ pub fn duration(mut seconds: u64) -> String {
         seconds %= length;
     }
     if parts.is_empty() { "no time".to_owned() } else { parts.join(" ") }
-}
-
-pub(crate) fn counted(count: u64, thing: &str) -> String {
-    format!("{} {thing}{}", houserule_rules::names::with_commas(count), if count == 1 { "" } else { "s" })
 }

@@ -1,19 +1,20 @@
 //! Adding entries inside one transaction, each with the part of it that players see.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use houserule_rules::{Change, Rulebook, SheetId, World};
 use rusqlite::Connection;
 use serde::Serialize;
 
-use crate::chain::{BEFORE_THE_FIRST, Row, Shown, hex, random};
+use crate::chain::{BEFORE_THE_FIRST, Row, Shown};
 use crate::entry::{Account, Actor, By, EntryId, Kind, Workings};
 use crate::error::{Error, Result};
 use crate::screen::{Screen, sheet_of};
 use crate::setup::{Arrangement, Setup};
 use crate::state::State;
+use crate::tokens::{hex, random};
 use crate::{journal, store, words};
 
 pub(crate) struct Writer<'a> {
@@ -70,16 +71,7 @@ impl<'a> Writer<'a> {
 
     /// For a file with no entry yet.
     pub fn beginning(sql: &'a Connection, book: Arc<Rulebook>) -> Writer<'a> {
-        let state = State {
-            book,
-            world: Arc::new(World::default()),
-            head: 0,
-            hash: BEFORE_THE_FIRST.to_owned(),
-            setup: Setup::default(),
-            links: Default::default(),
-            screen: OnceLock::new(),
-            players_world: OnceLock::new(),
-        };
+        let state = State::new(book, World::default(), (0, BEFORE_THE_FIRST.to_owned()), Setup::default());
         Writer { unsaved: BTreeSet::from([SheetId::WORLD]), ..Writer::new(sql, &By::REFEREE, Arc::new(state)) }
     }
 

@@ -12,4 +12,4 @@ pub mod sheet;
 pub mod words;
 
 pub use changes::{Change, Changes, Difference, beneath};
-pub use printable::{PAPER_STYLE, Printable, STYLE};
+pub use printable::{PAPER_STYLE, Printable, STYLE, document};

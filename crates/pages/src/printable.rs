@@ -40,17 +40,22 @@ impl Printable {
     }
 
     fn document(&self, head: Markup, tools: Markup) -> Markup {
-        html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.title) }
-                    (head)
-                }
-                body.pages.(self.class) { (tools) (self.body) }
+        document(&self.title, head, html! { body.pages.(self.class) { (tools) (self.body) } })
+    }
+}
+
+/// Any whole page. `body` is the element itself.
+pub fn document(title: &str, head: Markup, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                (head)
             }
+            (body)
         }
     }
 }

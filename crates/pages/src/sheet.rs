@@ -45,9 +45,7 @@ struct Sheet<'a> {
 
 /// Every sheet that is a character, oldest first.
 pub fn characters(book: &Rulebook, world: &World) -> Vec<SheetId> {
-    let kinds = |kind: &str| book.kind_named(kind).zip(book.kind_named("character"));
-    let is_character = |kind: &str| kinds(kind).is_some_and(|(kind, character)| book.extends(kind, character));
-    world.sheets.iter().filter(|(_, sheet)| is_character(&sheet.kind)).map(|(id, _)| *id).collect()
+    world.sheets.iter().filter(|(_, sheet)| book.is_a(&sheet.kind, "character")).map(|(id, _)| *id).collect()
 }
 
 /// Each of these characters, on a page of their own, or four to a page at level 0.

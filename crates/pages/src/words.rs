@@ -1,6 +1,6 @@
 //! Numbers and names as people read them.
 
-use houserule_rules::names::{as_words, with_commas};
+use houserule_rules::names::as_words;
 
 /// Never rounds a chance to certainty or to nothing.
 pub fn percent(share: f64, is_certain: bool) -> String {
@@ -48,9 +48,4 @@ pub fn shortened(text: &str, most: usize) -> String {
         short.push('…');
     }
     short
-}
-
-/// `1 error`, `2 errors`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", with_commas(count), if count == 1 { "" } else { "s" })
 }

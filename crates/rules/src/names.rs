@@ -22,6 +22,12 @@ pub fn as_words(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// However each is spelt. A tag, in brackets, is never a section or an option.
+pub fn is_same_switch(one: &str, other: &str) -> bool {
+    let key = |name: &str| (name.trim().starts_with('['), snake_case(name));
+    key(one) == key(other)
+}
+
 /// A hint that names the candidate nearest to a misspelt name, if one is near.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wanted = name.to_lowercase();
@@ -59,6 +65,12 @@ pub fn with_commas(number: impl std::fmt::Display) -> String {
         text.insert(at, ',');
     }
     text
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = with_commas(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 /// Text from a book must not be able to steer the terminal.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use houserule_campaign::Actor;
-pub(crate) use houserule_pages::words::label;
+use houserule_pages::words::label;
 use houserule_rules::Rulebook;
 use houserule_rules::book::{BookId, DefBody, DefId, Meaning, SectionId};
 use houserule_rules::syntax::{Parameter, Routine, TypeName};
@@ -26,12 +26,12 @@ impl Action {
         if !(viewer.is_referee() || *for_players) || !is_in_force(book, id) {
             return None;
         }
-        let layers = || std::iter::successors(Some(def), |def| def.beneath.map(|beneath| book.def(beneath)));
         Some(Action {
             routine: routine.clone(),
             home: def.book,
-            section: layers().last().map_or(def.section, |first| first.section),
-            description: layers()
+            section: book.layers(id).last().map_or(def.section, |first| first.section),
+            description: book
+                .layers(id)
                 .map(|def| &def.description)
                 .find(|words| !words.is_empty())
                 .cloned()

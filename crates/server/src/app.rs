@@ -3,21 +3,22 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use houserule_campaign::{Campaign, PlayerId, State};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
 use crate::game::Game;
 use crate::http::Rates;
 use crate::keys::Keys;
 use crate::network::Network;
+use crate::solvers::Solvers;
 use crate::{Error, Host, Options, lock};
 
-/// Odds that may be worked out at once. Any more wait their turn.
-const SOLVERS: usize = 2;
 /// How often to look for what the command line or a text editor has changed.
 const WATCH_EVERY: Duration = Duration::from_millis(700);
+/// Between looks it rests so many times as long as a look took, so that a large vault does not keep a laptop's fan going.
+const WATCH_RESTS: u32 = 50;
 
 pub(crate) struct App {
     pub host: Box<dyn Host>,
@@ -25,7 +26,7 @@ pub(crate) struct App {
     pub keys: Keys,
     pub campaigns_folder: PathBuf,
     pub rates: Rates<PlayerId>,
-    pub solvers: Arc<Semaphore>,
+    pub solvers: Solvers,
     pub news: watch::Sender<News>,
     /// The request that last began a campaign, so that sending it again begins no other.
     pub last_beginning: Mutex<Option<String>>,
@@ -47,10 +48,10 @@ impl App {
         Ok(App {
             host,
             network: Network { address },
-            keys: Keys::load(folder).map_err(|cause| Error::DataFolder { folder: folder.clone(), cause })?,
+            keys: Keys::load(folder)?,
             campaigns_folder: folder.join("campaigns"),
             rates: Rates::default(),
-            solvers: Arc::new(Semaphore::new(SOLVERS)),
+            solvers: Solvers::default(),
             news: watch::Sender::default(),
             last_beginning: Mutex::default(),
             game: Mutex::default(),
@@ -90,10 +91,12 @@ impl App {
 
     /// Never ends.
     pub async fn watch(self: Arc<App>) {
+        let mut pause = WATCH_EVERY;
         loop {
-            tokio::time::sleep(WATCH_EVERY).await;
-            let app = self.clone();
+            tokio::time::sleep(pause).await;
+            let (app, start) = (self.clone(), Instant::now());
             let _ = tokio::task::spawn_blocking(move || (app.announce(), app.look_at_books())).await;
+            pause = (start.elapsed() * WATCH_RESTS).clamp(WATCH_EVERY, 10 * WATCH_EVERY);
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use houserule_campaign::tokens::digest;
 use houserule_campaign::{Actor, Campaign, State};
 
 use crate::house_rules::HouseRules;
-use crate::keys::digest;
 use crate::scene::Scene;
 use crate::{Host, lock};
 

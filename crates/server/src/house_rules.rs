@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use houserule_campaign::tokens::digest;
 use houserule_rules::limits::FILE_BYTES;
 use houserule_rules::{BookText, FileText, Library, Rulebook, Shelf};
 
-use crate::keys::digest;
 use crate::{Host, lock};
 
 pub(crate) struct HouseRules {

@@ -1,4 +1,4 @@
-//! The houserule browser table: pages drawn on the server, and one small script that keeps them current.
+//! The houserule browser table: pages drawn on the server, and small scripts that keep them current.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -17,6 +17,7 @@ mod network;
 mod pages;
 mod parts;
 mod scene;
+mod solvers;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;

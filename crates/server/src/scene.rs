@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use houserule_campaign::{Actor, Campaign, Entry, EntryId, Filter, Result, State};
 use houserule_rules::book::{BookId, SectionId};
 use houserule_rules::syntax::Expr;
-use houserule_rules::{FieldView, Goal, Outcome, Rulebook, Script, SheetId, Text, Value, World};
+use houserule_rules::{FieldView, Goal, Outcome, Rng, Rulebook, Run, Script, SheetId, Text, Value, World};
 
 use crate::actions::{self, Action};
 use crate::lock;
@@ -26,6 +26,7 @@ pub(crate) struct Scene {
     views: Memo<SheetId, Arc<[FieldView]>>,
     fields: Memo<(SheetId, &'static str), Value>,
     calls: Memo<(&'static str, Arguments), Value>,
+    kinds: Memo<Text, Vec<SheetId>>,
     entries: Memo<EntryId, Option<Arc<Entry>>>,
     actions: OnceLock<Vec<Action>>,
     latest: OnceLock<Vec<Entry>>,
@@ -55,6 +56,7 @@ impl Scene {
             views: Memo::new(),
             fields: Memo::new(),
             calls: Memo::new(),
+            kinds: Memo::new(),
             entries: Memo::new(),
             actions: OnceLock::new(),
             latest: OnceLock::new(),
@@ -96,13 +98,25 @@ impl Scene {
     }
 
     pub fn settle(&self, goal: Goal<'_>) -> Option<Value> {
-        let for_player = !self.side.is_referee();
-        let run =
-            self.book.compile(goal, &self.world).ok()?.run(Script { for_player, untraced: true, ..Script::default() });
+        let script = Script { for_player: !self.side.is_referee(), ..Script::default() };
+        if let Outcome::Done(value) = self.rehearse(goal, script)?.outcome { Some(value) } else { None }
+    }
+
+    /// Why a call would fail before any die is rolled or question asked.
+    pub fn refusal(&self, name: &str, arguments: &[(Text, Value)]) -> Option<String> {
+        // A page must not wait long on an action that never finishes.
+        let script = Script { rng: Some(&mut Rng::from_seed(0)), for_player: true, ..Script::default() };
+        let run = self.rehearse(Goal::Call { name, arguments }, script)?;
         match run.outcome {
-            Outcome::Done(value) if !(for_player && run.touched_secret) => Some(value),
+            Outcome::Failed(fault) if run.dice.is_empty() => Some(fault.message),
             _ => None,
         }
+    }
+
+    /// A run that changes nothing, if this side may know how it went.
+    fn rehearse(&self, goal: Goal<'_>, script: Script<'_>) -> Option<Run> {
+        let run = self.book.compile(goal, &self.world).ok()?.run(Script { untraced: true, ..script });
+        (self.side.is_referee() || !run.touched_secret).then_some(run)
     }
 
     pub fn exists(&self, sheet: SheetId) -> bool {
@@ -119,19 +133,24 @@ impl Scene {
         self.sheets_in(&self.field(sheet, field))
     }
 
-    /// Whether a sheet is of this kind, or of one that extends it.
-    pub fn is_a(&self, sheet: SheetId, kind: &str) -> bool {
-        self.world.sheets.get(&sheet).is_some_and(|sheet| self.extends(&sheet.kind, kind))
+    /// The creature that has an item, through whatever it is packed in, or that bears an effect.
+    pub fn bearer(&self, sheet: SheetId) -> Option<SheetId> {
+        let holders = std::iter::successors(Some(sheet), |held| {
+            self.linked(*held, "holder").pop().or_else(|| self.linked(*held, "bearer").pop())
+        });
+        // A book could pack two things inside each other.
+        holders.take(32).find(|holder| self.is_a(*holder, "creature"))
     }
 
-    pub fn extends(&self, kind: &str, ancestor: &str) -> bool {
-        let kinds = self.book.kind_named(kind).zip(self.book.kind_named(ancestor));
-        kinds.is_some_and(|(kind, ancestor)| self.book.extends(kind, ancestor))
+    /// Whether a sheet is of this kind, or of one that extends it.
+    pub fn is_a(&self, sheet: SheetId, kind: &str) -> bool {
+        self.world.sheets.get(&sheet).is_some_and(|sheet| self.book.is_a(&sheet.kind, kind))
     }
 
     /// Oldest first.
     pub fn all(&self, kind: &str) -> Vec<SheetId> {
-        self.world.sheets.keys().copied().filter(|sheet| self.is_a(*sheet, kind)).collect()
+        self.kinds
+            .get(kind.into(), |_| self.world.sheets.keys().copied().filter(|sheet| self.is_a(*sheet, kind)).collect())
     }
 
     pub fn kind_of(&self, sheet: SheetId) -> &str {
@@ -156,13 +175,12 @@ impl Scene {
     }
 
     pub fn section_title(&self, section: SectionId) -> &str {
-        let info = &self.book.sections[section.0 as usize];
-        &self.book.books[info.book.0 as usize].documents[info.place.0].sections[info.place.1].title
+        &self.book.written(section).title
     }
 
     /// Whether `core` declares this section.
     pub fn is_core(&self, section: SectionId) -> bool {
-        self.book.sections[section.0 as usize].book == BookId(0)
+        self.book.section(section).book == BookId(0)
     }
 
     /// The actions that this side may run, in the books' order.

@@ -50,7 +50,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     let campaign = args.named.open()?;
     let state = campaign.state()?;
     let names = if args.books.names.is_empty() { origins(&state.book) } else { args.books.names };
-    let mut books = Books { names, settings: state.settings_with(&args.books.settings) };
+    let mut books = Books { names, settings: state.book.settings_with(&args.books.settings) };
     let mut book = books.read();
     if book.has_errors() {
         // A switch that the campaign once set may have been written out of the books since.

@@ -33,7 +33,7 @@ fn players_run_only_player_actions_on_their_own_sheets() {
     assert_forbidden(table.undo(&ann, None));
     assert_forbidden(table.reveal(&ann, 2, Reveal::Roll));
     assert_forbidden(table.adopt(&ann, book(INN), Unveil::Confirmed));
-    assert_forbidden(table.share_book(&ann, "inn", true));
+    assert_forbidden(table.share_books(&ann, &["inn"], true));
     assert_refused(table.run(&ann, &Request::typed("1001d6")), "too much to journal");
     assert_eq!(table.head(), entry.id);
 
@@ -93,7 +93,7 @@ fn monsters_and_books_are_the_referees_until_shared() {
     assert!(!seen().contains("Ghoul") && !seen().contains("key"));
     let strike = call("strike", &[("who", TAM), ("target", SECOND)]);
     assert_forbidden(table.run(&ann, &strike));
-    table.share_sheet(REFEREE, SECOND, true).unwrap();
+    table.share_sheets(REFEREE, &[SECOND], true).unwrap();
     assert!(seen().contains("Ghoul") && seen().contains("key"));
     assert_eq!(table.run(&ann, &strike).unwrap().entry.account.dice.len(), 1);
 
@@ -104,7 +104,7 @@ fn monsters_and_books_are_the_referees_until_shared() {
     }
     assert_forbidden(table.run(&ann, &Task::Table("gossip".into()).into()));
     assert_eq!(table.run(&ann, &Request::typed("max(d1, tam.wage)")).unwrap().entry.account.result.unwrap(), "3");
-    table.share_book(REFEREE, "inn", true).unwrap();
+    table.share_books(REFEREE, &["inn"], true).unwrap();
     assert_eq!(table.run(&ann, &Request::typed("Gossip")).unwrap().entry.kind, Kind::Roll);
 }
 
@@ -135,7 +135,7 @@ fn evening(nerve: i64, die: i64, monster: &str, armour: i64) -> String {
     let typed = ["tam.nerve", "tam.is_shaky", "world.omen", "len(all(monster))", "tam.foes", "sheet(2)", "tam"];
     let calls = [call("steel", &[("who", TAM)]), call("boast", &[("who", TAM)])];
     for name in ["core", "inn"] {
-        table.share_book(REFEREE, name, true).unwrap();
+        table.share_books(REFEREE, &[name], true).unwrap();
     }
     for request in typed.map(Request::typed).into_iter().chain(calls) {
         let odds = table.state().unwrap().odds(ann.actor, &request.task, OddsRequest::default());

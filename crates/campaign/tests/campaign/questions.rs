@@ -121,6 +121,12 @@ fn a_retry_neither_applies_twice_nor_rolls_again() {
 }
 
 #[test]
+fn a_runaway_loop_does_not_fill_the_journal_with_its_dice() {
+    let entry = Table::new().start("while yes { 1000d6 }", &[]).entry;
+    assert_eq!((entry.kind, entry.account.dice.len()), (Kind::Failed, 10_000));
+}
+
+#[test]
 fn typed_dice_and_a_modifier_are_journaled_as_what_they_are() {
     let table = Table::new();
     let entry = table.run(REFEREE, &Request { dice: vec![4], modifier: 2, ..Request::typed("d6 + d1") }).unwrap().entry;

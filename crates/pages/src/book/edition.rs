@@ -99,14 +99,10 @@ impl<'a> Edition<'a> {
         self.books().into_iter().flat_map(|book| self.sections_of(book)).filter(|id| self.shows(*id)).collect()
     }
 
-    pub(crate) fn has_tag(&self, id: SectionId, tag: &str) -> bool {
-        self.book.written(id).tags.iter().any(|own| own.eq_ignore_ascii_case(tag))
-    }
-
     /// Whether it is not for this audience's eyes.
     pub fn hides(&self, id: SectionId) -> bool {
         self.audience.withheld.contains(&self.book.section(id).book)
-            || self.audience.is_players && self.book.enclosing(id).any(|id| self.has_tag(id, "referee"))
+            || self.audience.is_players && self.book.is_for_referee(id)
     }
 
     pub fn shows(&self, id: SectionId) -> bool {

@@ -6,13 +6,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use houserule_rules::book::{Def, DefBody, DefId, Field, Meaning, Switch, SwitchKind};
-use houserule_rules::names::as_words;
+use houserule_rules::names::{as_words, counted};
 use houserule_rules::table::Draw;
 use houserule_rules::{Effort, Goal, Odds, OddsRequest, Progress, Rulebook, World};
 use maud::{Markup, html};
 
 use crate::compare::{Comparison, Mistake, RuleSet};
-use crate::words::counted;
 
 /// Odds are a sidelight here, so none may take long.
 const STATES_TO_SOLVE: usize = 5_000;
@@ -208,10 +207,8 @@ fn definition(sides: [(&Rulebook, DefId); 2], goes_on: &(dyn Fn() -> bool + Sync
         (DefBody::Table(old), DefBody::Table(new)) => rows::between(old, new),
         (DefBody::Sheet(_) | DefBody::Option { .. }, _) => return None,
         _ => {
-            let [old, new] = sides.map(|(book, id)| {
-                let layers = std::iter::successors(Some(book.def(id)), |def| def.beneath.map(|id| book.def(id)));
-                layers.map(|def| book.sources.excerpt(def.span, "")).collect::<Vec<_>>()
-            });
+            let [old, new] = sides
+                .map(|(book, id)| book.layers(id).map(|def| book.sources.excerpt(def.span, "")).collect::<Vec<_>>());
             Vec::from_iter(code_difference(&old, &new))
         }
     };
@@ -224,7 +221,9 @@ fn definition(sides: [(&Rulebook, DefId); 2], goes_on: &(dyn Fn() -> bool + Sync
                 .outcomes()
                 .zip(new.outcomes())
                 .all(|(a, b)| a.0 == b.0 && a.1 * new.denominator() == b.1 * old.denominator());
-        (!is_same).then(|| Comparison::of(&name, vec![("Before".into(), old), ("After".into(), new)]))
+        // Two certain results say no more than the changed code does.
+        let is_plain = old.outcome_count() == 1 && new.outcome_count() == 1 && !differences.is_empty();
+        (!is_same && !is_plain).then(|| Comparison::of(&name, vec![("Before".into(), old), ("After".into(), new)]))
     });
     let odds = odds.flatten();
     let place = sides[1].0.sources.locate(new.span).map(|place| place.to_string());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use houserule_rules::Rulebook;
 use houserule_rules::book::Switch;
-use houserule_rules::names::snake_case;
+use houserule_rules::names::is_same_switch;
 
 use super::Mistake;
 use crate::book::title;
@@ -25,11 +25,10 @@ impl RuleSet {
     pub fn switched(book: &Rulebook, switch: &str) -> Result<Vec<RuleSet>, Mistake> {
         let (name, values) = switch.split_once('=').unwrap_or((switch, ""));
         let name = name.trim();
-        let key = |name: &str| (name.starts_with('['), snake_case(name));
         let mut values: Vec<String> =
             values.split(',').map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned).collect();
         if values.is_empty() {
-            values = match book.switches().into_iter().find(|switch| key(&switch.name) == key(name)) {
+            values = match book.switches().into_iter().find(|switch| is_same_switch(&switch.name, name)) {
                 Some(Switch { choices, value, .. }) if !matches!(value, houserule_rules::Value::Bool(_)) => {
                     choices.iter().map(Switch::spelt).collect()
                 }
@@ -42,9 +41,7 @@ impl RuleSet {
             return Err(Mistake::new(format!("Give from 2 to {most} values to compare, as in `{name}=3,4`.")));
         }
         let set = |value: String| {
-            let mut settings = book.settings.clone();
-            settings.retain(|(other, _)| key(other) != key(name));
-            settings.push((name.to_owned(), value.clone()));
+            let settings = book.settings_with(&[(name.to_owned(), value.clone())]);
             RuleSet { label: format!("{name} = {value}"), book: Arc::new(book.with_settings(&settings)) }.sound()
         };
         values.into_iter().map(set).collect()

@@ -38,7 +38,7 @@ impl Edition<'_> {
         let tables_in =
             |id: &SectionId| self.tables_in(*id).filter_map(|(def, _)| book.in_force(def)).collect::<Vec<_>>();
         let (mut tables, mut notes) = (Vec::new(), Vec::new());
-        for tagged in sections.iter().filter(|id| self.has_tag(**id, "screen")) {
+        for tagged in sections.iter().filter(|id| book.has_tag(**id, "screen")) {
             let mut found = tables_in(tagged);
             if found.is_empty() {
                 found = sections

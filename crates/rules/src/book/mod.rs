@@ -184,6 +184,16 @@ impl Rulebook {
         Rulebook::layered(self.stack.clone(), settings, &[])
     }
 
+    /// Its settings, with these added or put in place of those for the same switch.
+    pub fn settings_with(&self, changed: &[(String, String)]) -> Vec<(String, String)> {
+        let mut settings = self.settings.clone();
+        for setting in changed {
+            settings.retain(|(name, _)| !crate::names::is_same_switch(name, &setting.0));
+            settings.push(setting.clone());
+        }
+        settings
+    }
+
     /// The books as an expectation's `with` sets them.
     pub fn as_expected_by(&self, expected: &Expected) -> Rulebook {
         let overrides: Vec<_> = expected.expectation.settings.iter().map(|setting| (setting, expected.book)).collect();
@@ -235,6 +245,20 @@ impl Rulebook {
     /// A section, then those that it stands under.
     pub fn enclosing(&self, id: SectionId) -> impl Iterator<Item = SectionId> {
         std::iter::successors(Some(id), |id| self.section(*id).parent)
+    }
+
+    pub fn has_tag(&self, id: SectionId, tag: &str) -> bool {
+        self.written(id).tags.iter().any(|own| own.eq_ignore_ascii_case(tag))
+    }
+
+    /// Whether it is tagged `[Referee]`, or stands under a section that is.
+    pub fn is_for_referee(&self, id: SectionId) -> bool {
+        self.enclosing(id).any(|id| self.has_tag(id, "referee"))
+    }
+
+    /// A definition, then each that it replaces or amends.
+    pub fn layers(&self, id: DefId) -> impl Iterator<Item = &Def> {
+        std::iter::successors(Some(self.def(id)), |def| def.beneath.map(|id| self.def(id)))
     }
 
     /// `notes.md:12`, for a message about two places.

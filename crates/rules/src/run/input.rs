@@ -11,6 +11,21 @@ use crate::syntax::{self, Expr, ExprKind, TypeName};
 use crate::value::{Record, SheetId, Value};
 use crate::world::World;
 
+impl TypeName {
+    /// What to read typed text as, when it is to stand in for this value.
+    pub fn like(value: &Value) -> TypeName {
+        match value {
+            Value::Int(_) | Value::Big(_) => TypeName::Number,
+            Value::Text(_) => TypeName::Text,
+            Value::Bool(_) => TypeName::YesNo,
+            Value::Formula(_) => TypeName::Formula,
+            Value::Record(_) => TypeName::Record,
+            Value::List(_) => TypeName::List(Box::new(TypeName::Any)),
+            _ => TypeName::Any,
+        }
+    }
+}
+
 impl Rulebook {
     /// Whether a value may be kept in a field or passed to a parameter of this type.
     pub fn fits(&self, value: &Value, kind: &TypeName, world: &World) -> bool {
@@ -81,12 +96,6 @@ impl Rulebook {
         }
         if question.choices.is_empty() {
             let kind = match &question.default {
-                Some(Value::Int(_) | Value::Big(_)) => TypeName::Number,
-                Some(Value::Text(_)) => TypeName::Text,
-                Some(Value::Bool(_)) => TypeName::YesNo,
-                Some(Value::Formula(_)) => TypeName::Formula,
-                Some(Value::Record(_)) => TypeName::Record,
-                Some(Value::List(_)) => TypeName::List(Box::new(TypeName::Any)),
                 Some(Value::Sheet(_)) => {
                     return numbered(typed)
                         .map_or_else(|| only_sheet(typed, &world.named(typed)), Ok)
@@ -94,7 +103,7 @@ impl Rulebook {
                         .map_err(|why| why.to_string());
                 }
                 None if typed.is_empty() => return Err("This needs an answer. Write `none` for nothing.".to_owned()),
-                _ => TypeName::Any,
+                default => default.as_ref().map_or(TypeName::Any, TypeName::like),
             };
             return self.read_input(typed, &kind, world);
         }

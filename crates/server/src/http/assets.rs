@@ -1,55 +1,57 @@
-//! The style sheet, script and icon, which are part of the program.
+//! The style sheets, scripts and icon, which are part of the program.
 
 use std::sync::LazyLock;
 
 use axum::Router;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::routing::get;
+use houserule_campaign::tokens::digest;
 
-use crate::keys::digest;
+const CSS: &str = "text/css; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-pub(crate) struct Asset {
-    /// Holds a digest of the text, so browsers can keep it for good.
-    pub path: String,
-    media_type: &'static str,
-    text: String,
-}
+/// Each one's name, media type and parts.
+const ASSETS: &[(&str, &str, &[&str])] = &[
+    ("icon.svg", "image/svg+xml", &[include_str!("../../assets/icon.svg")]),
+    ("paper.css", CSS, &[houserule_pages::STYLE, houserule_pages::PAPER_STYLE]),
+    (
+        "table.css",
+        CSS,
+        &[
+            include_str!("../../assets/base.css"),
+            include_str!("../../assets/frame.css"),
+            include_str!("../../assets/entries.css"),
+            include_str!("../../assets/party.css"),
+            include_str!("../../assets/sheets.css"),
+            include_str!("../../assets/backstage.css"),
+            houserule_pages::STYLE,
+            include_str!("../../assets/reading.css"),
+            include_str!("../../assets/widths.css"),
+        ],
+    ),
+    ("editor.js", SCRIPT, &[include_str!("../../assets/scripts/editor.js")]),
+    ("forms.js", SCRIPT, &[include_str!("../../assets/scripts/forms.js")]),
+    ("live.js", SCRIPT, &[include_str!("../../assets/scripts/live.js")]),
+    ("morph.js", SCRIPT, &[include_str!("../../assets/scripts/morph.js")]),
+    ("page.js", SCRIPT, &[include_str!("../../assets/scripts/page.js")]),
+    ("requests.js", SCRIPT, &[include_str!("../../assets/scripts/requests.js")]),
+    ("table.js", SCRIPT, &[include_str!("../../assets/scripts/table.js")]),
+    ("theme.js", SCRIPT, &[include_str!("../../assets/scripts/theme.js")]),
+];
 
-impl Asset {
-    fn new(extension: &str, media_type: &'static str, parts: &[&str]) -> Asset {
-        let text = parts.concat();
-        Asset { path: format!("/assets/{}.{extension}", &digest(&text)[..12]), media_type, text }
-    }
-}
-
-pub(crate) static STYLE: LazyLock<Asset> = LazyLock::new(|| {
-    let sheets = [
-        include_str!("../../assets/base.css"),
-        include_str!("../../assets/frame.css"),
-        include_str!("../../assets/entries.css"),
-        include_str!("../../assets/party.css"),
-        include_str!("../../assets/sheets.css"),
-        include_str!("../../assets/backstage.css"),
-        houserule_pages::STYLE,
-        include_str!("../../assets/reading.css"),
-        include_str!("../../assets/widths.css"),
-    ];
-    Asset::new("css", "text/css; charset=utf-8", &sheets)
+/// Named by a digest of them all, so browsers can keep them for good, and scripts can import one another by name.
+static FOLDER: LazyLock<String> = LazyLock::new(|| {
+    let whole: String = ASSETS.iter().flat_map(|(.., parts)| parts.iter().copied()).collect();
+    format!("/assets/{}", &digest(&whole)[..12])
 });
 
-pub(crate) static PAPER: LazyLock<Asset> = LazyLock::new(|| {
-    Asset::new("css", "text/css; charset=utf-8", &[houserule_pages::STYLE, houserule_pages::PAPER_STYLE])
-});
-
-pub(crate) static SCRIPT: LazyLock<Asset> =
-    LazyLock::new(|| Asset::new("js", "text/javascript; charset=utf-8", &[include_str!("../../assets/table.js")]));
-
-pub(crate) static ICON: LazyLock<Asset> =
-    LazyLock::new(|| Asset::new("svg", "image/svg+xml", &[include_str!("../../assets/icon.svg")]));
+pub(crate) fn path(name: &str) -> String {
+    format!("{}/{name}", *FOLDER)
+}
 
 pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    [&*STYLE, &*PAPER, &*SCRIPT, &*ICON].into_iter().fold(Router::new(), |router, asset| {
-        let headers = [(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, "max-age=31536000, immutable")];
-        router.route(&asset.path, get(move || async move { (headers, asset.text.as_str()) }))
+    ASSETS.iter().fold(Router::new(), |router, (name, media_type, parts)| {
+        let headers = [(CONTENT_TYPE, *media_type), (CACHE_CONTROL, "max-age=31536000, immutable")];
+        router.route(&path(name), get(move || async move { (headers, parts.concat()) }))
     })
 }

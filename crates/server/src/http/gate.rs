@@ -9,13 +9,12 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
-use houserule_campaign::Actor;
+use houserule_campaign::{Actor, tokens};
 
 use super::rate::REQUESTS_A_SECOND;
 use super::reply::Refusal;
 use crate::app::App;
 use crate::game::Game;
-use crate::keys;
 
 const YEAR_IN_SECONDS: u32 = 365 * 24 * 60 * 60;
 const PROTECTIONS: [(HeaderName, &str); 4] = [
@@ -73,7 +72,7 @@ fn admit(app: &App, role: &str, token: &str) -> Response {
 }
 
 fn is_referees(token: &str, secret: &str, peer: SocketAddr) -> bool {
-    peer.ip().to_canonical().is_loopback() && keys::matches(token, secret)
+    peer.ip().to_canonical().is_loopback() && tokens::matches(token, secret)
 }
 
 pub(super) async fn enter(
@@ -89,7 +88,16 @@ pub(super) async fn enter(
     Refusal::new(StatusCode::UNAUTHORIZED, why).into_page()
 }
 
-pub(super) async fn join(State(app): State<Arc<App>>, Path(token): Path<String>) -> Response {
+pub(super) async fn join(
+    State(app): State<Arc<App>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Path(token): Path<String>,
+    headers: HeaderMap,
+) -> Response {
+    if is_referee(&app, &headers, peer) {
+        let why = "This browser is the referee's, and sees every secret. To sit as a player, open their link in a private window.";
+        return Refusal::new(StatusCode::CONFLICT, why).into_page();
+    }
     match open_game(&app).await {
         Ok(Some((_, state))) if state.player_with_token(&token).is_some() => admit(&app, "player", &token),
         Ok(Some(_)) => stranger().into_page(),

@@ -46,7 +46,7 @@ impl Refusal {
     pub fn into_page(self) -> Response {
         let body = html! {
             p role="alert" { (prose(&self.message)) }
-            @if self.status == StatusCode::NOT_FOUND { a.button href="/" { "Back to the table" } }
+            @if matches!(self.status, StatusCode::NOT_FOUND | StatusCode::CONFLICT | StatusCode::UNPROCESSABLE_ENTITY) { a.button href="/" { "Back to the table" } }
         };
         let mut response = (self.status, frame::outside("houserule", body, html! {})).into_response();
         if self.status == StatusCode::SERVICE_UNAVAILABLE {

@@ -58,7 +58,7 @@ impl Route {
         Route { work, is_large: false, is_upload: false, solves: false }
     }
 
-    /// It works out odds, so it waits for one of the two solvers. See [`Visit::odds`].
+    /// It works out odds, so it waits for a solver. See [`Visit::odds`].
     pub fn solving(self) -> Route {
         Route { solves: true, ..self }
     }
@@ -122,7 +122,7 @@ impl Route {
         path.iter().for_each(|(name, value)| fields.push(name, value));
         let shown_game = header_text(&head.headers, "x-game").map(str::to_owned);
         let attendance = Attendance(Arc::new(AtomicBool::new(true)));
-        let solver = if self.solves { app.solvers.clone().acquire_owned().await.ok() } else { None };
+        let solver = if self.solves { Some(app.solvers.take(viewer).await) } else { None };
         let call = Call { app: app.clone(), fields, body, is_in_place, is_awaited: attendance.0.clone() };
         off_thread(move || {
             let _solver = solver;

@@ -2,11 +2,11 @@
 
 use houserule_campaign::Task;
 use houserule_rules::names::with_commas;
-use houserule_rules::{Effort, Goal, SheetId, Value};
+use houserule_rules::{Effort, SheetId, Value};
 use maud::{Markup, html};
 
-use crate::http::{Refusal, Reply, Visit, fragment};
-use crate::parts::creatures::{self, as_float};
+use crate::http::{Reply, Visit, fragment};
+use crate::parts::creatures;
 use crate::parts::forms::{self, button, button_on};
 use crate::parts::frame::{self, Tab};
 use crate::parts::inputs::key;
@@ -33,14 +33,15 @@ pub(super) fn page(visit: &Visit) -> Reply {
 
 fn opening(visit: &Visit) -> Markup {
     let scene = &visit.scene;
-    let names = scene.call("monster_names", Vec::new());
+    let mut names = scene.call("monster_names", Vec::new()).parts().to_vec();
+    names.sort_by_cached_key(|name| scene.words(name).to_lowercase());
     let form = html! {
         form.stack method="post" action="/act" {
             (hidden("_action", "start_encounter"))
             button hidden disabled {}
             label.field.short { span { "How many" } input type="number" min="1" name=(forms::asked("count")) value="1"; }
             div.row {
-                @for name in names.parts() { button name=(forms::asked("foes")) value=(key(name)) { (scene.words(name)) } }
+                @for name in &names { button name=(forms::asked("foes")) value=(key(name)) { (scene.words(name)) } }
             }
         }
     };
@@ -106,7 +107,7 @@ fn deeds(visit: &Visit, who: SheetId) -> Markup {
     html! {
         @if scene.is_yes(who, "able") {
             (maybe(morale.map(|button| button.at_once().quiet().label("Morale").named(format!("Check morale of {}", scene.name(who))))))
-            (attack_button(visit, who))
+            (super::attack::button(visit, who))
         }
     }
 }
@@ -129,72 +130,10 @@ fn more(visit: &Visit, fray: SheetId) -> Markup {
     }
 }
 
-pub(super) fn attack_button(visit: &Visit, who: SheetId) -> Markup {
-    let may_attack = visit.may_act_for(who) && visit.scene.action("attack").is_some();
-    let button = Button::dialog("/encounter/attack", "Attack…").with(forms::given("who"), key(&Value::Sheet(who)));
-    maybe(may_attack.then(|| button.named(format!("Attack with {}", visit.scene.name(who)))))
-}
-
-/// Each target is a button, with the exact chance to hit it under the form as it stands.
-pub(super) fn attack_form(visit: &Visit) -> Reply {
-    let scene = &visit.scene;
-    let action = scene.action("attack").ok_or_else(|| Refusal::missing("The books have no attack."))?;
-    let draft = forms::draft(visit, action, Some("target"));
-    let who = draft
-        .arguments
-        .first()
-        .and_then(|(_, who)| who.as_sheet())
-        .ok_or_else(|| Refusal::missing("There is no such sheet."))?;
-    let present = scene.encounter().map_or_else(|| scene.all("creature"), |fray| scene.linked(fray, "combatants"));
-    let is_there =
-        |other: &SheetId| *other != who && !matches!(scene.field(*other, "status").as_text(), Some("dead" | "fled"));
-    let (friends, foes): (Vec<_>, Vec<_>) =
-        present.into_iter().filter(is_there).partition(|other| scene.field(*other, "side") == scene.field(who, "side"));
-    let chance = |target: SheetId| {
-        let bearing = draft.arguments.iter().filter(|(name, _)| ["who", "weapon", "modifier"].contains(&name.as_str()));
-        let arguments: Vec<_> = bearing.cloned().chain([("target".into(), Value::Sheet(target))]).collect();
-        scene.settle(Goal::Call { name: "chance_to_hit", arguments: &arguments }).as_ref().and_then(as_float)
-    };
-    let targets = |sheets: &[SheetId]| {
-        html! {
-            div.targets {
-                @for target in sheets.iter().copied() {
-                    button name=(forms::asked("target")) value=(key(&Value::Sheet(target))) data-first {
-                        span { (scene.name(target)) " " small { (values::inline(scene, &scene.field(target, "hp"))) " hp" } } " "
-                        @if let Some(chance) = chance(target) { b { (percent(chance)) span.unseen { " to hit" } } }
-                    }
-                }
-            }
-        }
-    };
-    let weapon = scene.linked(who, "weapon").pop();
-    fragment(html! {
-        h2 { (scene.name(who)) " attacks" }
-        form.stack method="post" action="/act" data-live="dialog-body" data-source="/encounter/attack" {
-            button hidden disabled {}
-            p.faint {
-                @if let Some(weapon) = weapon { "In hand: " (scene.name(weapon)) ". " }
-                @if foes.is_empty() { "There is no foe in sight." } @else { "Pick a target. Beside each is the chance to hit." }
-            }
-            (targets(&foes))
-            (draft.controls)
-            div {
-                (forms::roll_options(visit, false))
-                @if !friends.is_empty() { details { summary { "Attack a friend" } (targets(&friends)) } }
-            }
-        }
-        @if foes.is_empty() { div.row { (maybe(button_on(visit, who, "quick_attack", &[]).map(|button| button.label("Attack an armour class…")))) } }
-    })
-}
-
 pub(super) fn share(visit: &Visit) -> Reply {
     let scene = &visit.scene;
     let combatants = scene.encounter().map(|fray| scene.linked(fray, "combatants")).unwrap_or_default();
-    let mut last = None;
-    for sheet in hidden_among(scene, &combatants) {
-        last = Some(visit.campaign().share_sheet(&visit.by_step(sheet.0), sheet, true)?);
-    }
-    last.map_or_else(|| fragment(html! {}), |entry| entries::told(visit, &entry))
+    entries::told(visit, &visit.campaign().share_sheets(&visit.by(), &hidden_among(scene, &combatants), true)?)
 }
 
 pub(super) fn odds(visit: &Visit) -> Reply {

@@ -1,12 +1,12 @@
 //! A sheet's fields: how the rules arrive at one, rolling it, and changing it by hand.
 
 use houserule_campaign::Task;
+use houserule_pages::words::label;
 use houserule_rules::syntax::TypeName;
 use houserule_rules::{FieldView, SheetId, Value};
 use maud::{Markup, html};
 
 use super::play;
-use crate::actions::label;
 use crate::http::{Refusal, Reply, Visit, fragment};
 use crate::parts::inputs::{self, ANY, Input, key};
 use crate::parts::widgets::{Button, hidden, prose, sheet_path};

@@ -1,9 +1,9 @@
 //! The one box that finds and rolls any table, formula or action.
 
 use houserule_campaign::Task;
-use houserule_rules::book::{DefBody, DefId};
+use houserule_rules::book::{DefBody, DefId, Meaning};
 use houserule_rules::names::snake_case;
-use houserule_rules::{Formula, Rulebook};
+use houserule_rules::{Formula, Goal, Rulebook};
 use maud::{Markup, html};
 
 use crate::actions::Action;
@@ -12,20 +12,6 @@ use crate::parts::forms::button_for;
 use crate::parts::widgets::{Button, sheet_path};
 
 const MOST_FOUND: usize = 10;
-
-pub(crate) fn search_box(visit: &Visit) -> Markup {
-    html! {
-        div.finder {
-            form #finder role="search" method="post" action="/roll" data-live="found" data-source="/find" {
-                input type="search" name="text" placeholder="Dice, a table, an action…" required autocomplete="off"
-                    autocapitalize="off" spellcheck="false" aria-label="Find or roll dice, a table or an action" aria-keyshortcuts="/";
-                button.primary { "Roll" }
-                @if visit.is_referee() { button name="_secret" value="yes" title="Roll behind the screen" { "In secret" } }
-            }
-            div #found data-keep aria-live="polite" {}
-        }
-    }
-}
 
 /// How well a name fits what was typed: lower is better.
 fn fit(wanted: &str, name: &str) -> Option<(bool, usize)> {
@@ -50,7 +36,7 @@ fn definition(visit: &Visit, book: &Rulebook, id: DefId, wanted: &str) -> Option
         return Some(((rank.0 || !is_action, rank.1 + if is_action { 0 } else { 100 }), html! { (button) }));
     };
     let rank = fit(wanted, &table.title).or_else(|| fit(wanted, &def.name))?;
-    let may_read = visit.is_referee() || visit.scene.state.is_book_shared(&book.books[def.book.0 as usize].name);
+    let may_read = visit.is_referee() || visit.scene.state.is_open_to_players(&Meaning::Def(id));
     let found = html! {
         @if table.is_random() {
             (Button::post("/roll", caption(&table.title, "roll the table")).with("table", &def.name))
@@ -59,6 +45,14 @@ fn definition(visit: &Visit, book: &Rulebook, id: DefId, wanted: &str) -> Option
         }
     };
     (may_read && crate::actions::is_in_force(book, id)).then_some((rank, found))
+}
+
+/// Whether Enter should run what was typed as it is, and not take the best that was found.
+fn stands_alone(visit: &Visit, text: &str) -> bool {
+    let scene = &visit.scene;
+    scene.state.permit_odds(visit.viewer, &Task::Typed(text.to_owned())).is_ok()
+        && scene.book.compile(Goal::Typed { text, bindings: &[] }, &scene.world).is_ok()
+        && !scene.world.named(text).into_iter().any(|sheet| scene.is_a(sheet, "creature"))
 }
 
 pub(super) fn suggestions(visit: &Visit) -> Reply {
@@ -75,7 +69,9 @@ pub(super) fn suggestions(visit: &Visit) -> Reply {
     found.sort_by_key(|(rank, _)| *rank);
     let is_runnable = is_dice || found.is_empty();
     fragment(html! {
-        @for (_, suggestion) in found.into_iter().take(MOST_FOUND) { (suggestion) }
+        @for (place, (_, suggestion)) in found.into_iter().take(MOST_FOUND).enumerate() {
+            div.best[place == 0 && !stands_alone(visit, typed)] { (suggestion) }
+        }
         @if is_runnable {
             a.button href=(link("/odds", &[("e", typed)])) { (caption(typed, "see the odds")) }
             @if visit.is_referee() { (Button::dialog("/roll", caption(typed, "with real dice or a modifier…")).with("text", typed)) }

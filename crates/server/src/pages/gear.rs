@@ -4,7 +4,6 @@ use houserule_rules::syntax::Parameter;
 use houserule_rules::{SheetId, Value};
 use maud::{Markup, html};
 
-use super::table::owner;
 use crate::actions::{Action, sheet_kind};
 use crate::http::{Reply, Visit, fragment};
 use crate::parts::chapters;
@@ -21,7 +20,7 @@ const DEEPEST: usize = 6;
 /// The item that an action needs after its holder, as in `equip(who, thing)`.
 pub(super) fn item_parameter<'a>(scene: &Scene, action: &'a Action) -> Option<&'a Parameter> {
     let second = action.parameters().get(1).filter(|second| second.default.is_none())?;
-    sheet_kind(second).is_some_and(|kind| scene.extends(kind, "item")).then_some(second)
+    sheet_kind(second).is_some_and(|kind| scene.book.is_a(kind, "item")).then_some(second)
 }
 
 pub(super) fn belongings(visit: &Visit, who: SheetId) -> Markup {
@@ -92,7 +91,7 @@ fn button_with(visit: &Visit, action: &Action, who: SheetId, thing: SheetId) -> 
 
 pub(super) fn item(visit: &Visit) -> Reply {
     let (scene, thing) = (&visit.scene, visit.sheet()?);
-    let who = owner(scene, thing).filter(|who| visit.may_act_for(*who));
+    let who = scene.bearer(thing).filter(|who| visit.may_act_for(*who));
     let view = scene.view(thing);
     let says_something = |view: &&houserule_rules::FieldView| {
         chapters::is_worth_showing(view)

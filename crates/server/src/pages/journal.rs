@@ -102,7 +102,7 @@ pub(super) fn entry(visit: &Visit) -> Reply {
     let (account, workings, path) = (&entry.account, &entry.workings, format!("/entry/{}", entry.id));
     fragment(html! {
         h2 { (account.title) }
-        p.faint { "Entry " (entry.id) " · " (entry.actor_name) " · " (clock(visit, &entry)) " " (entries::marks(visit.viewer, &entry)) }
+        p.faint { "Entry " (entry.id) " · " (entry.actor_name) " · " (clock(visit, &entry)) " " (entries::marks(&visit.scene, visit.viewer, &entry)) }
         @if account.result.is_some() { div.verdict { (values::block(&visit.scene, &account.value)) } }
         (entries::lines(account, usize::MAX))
         (entries::dice(account, 200))

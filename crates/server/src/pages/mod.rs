@@ -1,8 +1,9 @@
 //! Each page, with the requests that its buttons send and who may send them.
 
+mod attack;
 mod encounter;
 mod field;
-pub(crate) mod finder;
+mod finder;
 mod gear;
 mod journal;
 mod odds;
@@ -49,7 +50,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/sheet/{sheet}/share", referee(players::share_sheet).post())
         .route("/sheet/{sheet}/assign", referee(players::assign).post())
         .route("/encounter", anyone(encounter::page).get())
-        .route("/encounter/attack", anyone(encounter::attack_form).get())
+        .route("/encounter/attack", anyone(attack::form).get())
         .route("/encounter/share", referee(encounter::share).post())
         .route("/encounter/odds", referee(encounter::odds).solving().get())
         .route("/journal", anyone(journal::page).get())
@@ -72,7 +73,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/rules", anyone(rules::page).get())
         .route("/rules/changes", referee(rules::changes).solving().get())
         .route("/rules/switches", referee(switches::page).get().merge(referee(switches::set).post()))
-        .route("/odds", anyone(odds::page).solving().get())
+        .route("/odds", anyone(odds::page).get())
         .route("/odds/answer", anyone(odds::answer).solving().get())
         .route("/odds/chart", anyone(odds::chart).solving().get())
         .route("/print/book", anyone(print::book).solving().get())

@@ -53,12 +53,11 @@ fn comparison(visit: &Visit) -> Result<Option<Comparison>, Refusal> {
     Ok(Some(query.solve(&sets, &scene.world, &request)?))
 }
 
-/// The page holds no answer of its own, so that a roll at the table does not set the solver going again.
+/// The page holds no answer of its own, so it never waits for a solver, and a roll at the table sets none going.
 pub(super) fn page(visit: &Visit) -> Reply {
-    let is_redrawn = visit.is_in_place;
     let body = html! {
         header.clock { div { h1 { "Odds" } p.faint { "Dice, a table or a rule. Each line is drawn over the others." } } }
-        form #question .stack method="get" action="/odds" data-live="odds" data-source="/odds/answer" data-keep data-in-address {
+        form #question .stack method="get" action="/odds" data-live="odds" data-source="/odds/answer" data-keep data-in-address data-at-once {
             textarea.wide name="e" rows="3" aria-label="Expressions, one to a line" spellcheck="false" autocapitalize="off" autofocus
                 placeholder="3d6" { "\n" (typed(visit)) }
             div.row.ends {
@@ -66,7 +65,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
                 label.check { input type="checkbox" name="fractions" value="yes" checked[visit.fields.has("fractions")]; "Exact fractions" }
             }
         }
-        div #odds .stack data-keep aria-live="polite" { @if !is_redrawn { (answered(visit)) } }
+        div #odds .stack data-keep aria-live="polite" { p.waiting { "Working…" } }
     };
     frame::page(visit, Tab::Odds, "Odds", body)
 }

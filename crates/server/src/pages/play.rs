@@ -60,12 +60,18 @@ pub(super) fn run(visit: &Visit, task: Task) -> Reply {
 }
 
 pub(super) fn answer(visit: &Visit) -> Reply {
-    let answer = match visit.fields.get("answer") {
+    let question = visit.number("question")?;
+    let picked = visit.fields.parsed::<usize>("choice").map(|place| {
+        let open = visit.scene.state.question(visit.viewer, question);
+        open.and_then(|open| open.question.choices.get(place).cloned()).unwrap_or_default()
+    });
+    let answer = match (picked, visit.fields.get("answer")) {
         _ if visit.fields.has("defaults") => Answer::Defaults,
-        Some(typed) => Answer::Typed(typed.to_owned()),
-        None => Answer::Default,
+        (Some(choice), _) => Answer::Value(choice),
+        (None, Some(typed)) => Answer::Typed(typed.to_owned()),
+        (None, None) => Answer::Default,
     };
-    entries::told(visit, &visit.campaign().answer(&visit.by(), visit.number("question")?, &answer)?.entry)
+    entries::told(visit, &visit.campaign().answer(&visit.by(), question, &answer)?.entry)
 }
 
 pub(super) fn cancel(visit: &Visit) -> Reply {

@@ -5,7 +5,7 @@ use fast_qr::convert::svg::SvgBuilder;
 use houserule_campaign::{Player, PlayerId};
 use maud::{Markup, PreEscaped, html};
 
-use crate::http::{Reply, Visit, fragment};
+use crate::http::{Reply, Visit};
 use crate::parts::entries;
 use crate::parts::frame::{self, Tab};
 use crate::parts::widgets::{Button, banner, panel, sheet_link, sheet_path};
@@ -85,7 +85,7 @@ fn seat(visit: &Visit, player: &Player, origin: &str) -> Markup {
 fn books(visit: &Visit) -> Markup {
     let (state, books) = (&visit.scene.state, &visit.scene.book.books);
     let list = html! {
-        p.faint { "Players read and roll on only the books that are open to them. Their own actions work either way." }
+        p.faint { "Players read and roll on only the books that are open to them, and never on what is tagged [Referee]. Their own actions work either way." }
         ul.things.plain {
             @for book in books {
                 @let is_shared = state.is_book_shared(&book.name);
@@ -124,13 +124,10 @@ pub(super) fn assign(visit: &Visit) -> Reply {
 }
 
 pub(super) fn share_sheet(visit: &Visit) -> Reply {
-    entries::told(visit, &visit.campaign().share_sheet(&visit.by(), visit.sheet()?, visit.fields.has("shared"))?)
+    entries::told(visit, &visit.campaign().share_sheets(&visit.by(), &[visit.sheet()?], visit.fields.has("shared"))?)
 }
 
 pub(super) fn share_books(visit: &Visit) -> Reply {
-    let mut last = None;
-    for (step, book) in (0..).zip(visit.fields.all("book")) {
-        last = Some(visit.campaign().share_book(&visit.by_step(step), book, visit.fields.has("shared"))?);
-    }
-    last.map_or_else(|| fragment(html! {}), |entry| entries::told(visit, &entry))
+    let books: Vec<&str> = visit.fields.all("book").collect();
+    entries::told(visit, &visit.campaign().share_books(&visit.by(), &books, visit.fields.has("shared"))?)
 }

@@ -5,7 +5,8 @@ use houserule_pages::book::{Audience, Edition, Medium, Pages};
 use houserule_rules::{OddsRequest, Span};
 use maud::{Markup, html};
 
-use crate::http::{Reply, Visit, fragment, link};
+use crate::http::{Reply, Visit, fragment};
+use crate::parts::reading::section_link;
 use crate::parts::widgets::panel;
 
 /// Nothing rolls, as the draft is not in play.
@@ -13,7 +14,7 @@ struct Draft<'a>(&'a Visit);
 
 impl Medium for Draft<'_> {
     fn link(&self, anchor: &str) -> String {
-        format!("{}#{anchor}", link("/rules", &[("at", anchor)]))
+        section_link(anchor)
     }
 
     fn odds(&self, _: Span, solve: &dyn Fn(&OddsRequest<'_>) -> Markup) -> Markup {

@@ -7,8 +7,7 @@ use houserule_pages::{Printable, sheet};
 use houserule_rules::names::snake_case;
 use maud::{Markup, html};
 
-use crate::http::assets::{ICON, PAPER};
-use crate::http::{Refusal, Reply, Visit, fragment, link};
+use crate::http::{Refusal, Reply, Visit, assets, fragment, link};
 use crate::parts::reading;
 
 /// A file for the browser to save. Its name keeps only plain letters of the title.
@@ -30,7 +29,7 @@ pub(super) fn show(visit: &Visit, printable: &Printable, path: &str) -> Reply {
     }
     let query: Vec<_> = visit.fields.iter().chain([("download", "yes")]).collect();
     let tools = html! { a href="/" { "← The table" } span { "Print this from your browser’s menu, or " a href=(link(path, &query)) { "save it as one file" } "." } };
-    let head = html! { link rel="icon" href=(ICON.path); link rel="stylesheet" href=(PAPER.path); };
+    let head = html! { link rel="icon" href=(assets::path("icon.svg")); link rel="stylesheet" href=(assets::path("paper.css")); };
     Ok(printable.served(head, tools).into_response())
 }
 

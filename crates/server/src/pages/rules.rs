@@ -1,9 +1,9 @@
 //! The Rules page: the books as they are played, a chapter at a time.
 
 use houserule_pages::book::{Edition, Pages, title};
-use houserule_pages::words::counted;
 use houserule_pages::{Changes, beneath};
 use houserule_rules::book::SectionId;
+use houserule_rules::names::counted;
 use maud::{Markup, html};
 
 use crate::http::{Reply, Visit, link};

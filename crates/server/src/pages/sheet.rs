@@ -3,13 +3,13 @@
 use houserule_rules::{FieldView, SheetId, Value};
 use maud::{Markup, html};
 
-use super::{encounter, gear};
+use super::{attack, gear};
 use crate::http::{Reply, Visit};
 use crate::parts::creatures::{self, as_float};
 use crate::parts::forms::button_on;
 use crate::parts::frame::{self, Tab};
 use crate::parts::widgets::{Button, maybe, panel, sheet_path};
-use crate::parts::{chapters, values};
+use crate::parts::{chapters, obstacles, values};
 
 /// Core's fields and actions that have a place of their own on a creature's sheet.
 const PLACED: [&str; 18] = [
@@ -48,9 +48,14 @@ pub(super) fn page(visit: &Visit) -> Reply {
     let actions = actions.filter(|(action, _)| {
         !(is_placed(action.name()) || is_creature && gear::item_parameter(scene, action).is_some())
     });
-    let (common, actions): (Vec<_>, Vec<_>) = actions
-        .filter(|(action, _)| !is_moot(visit, sheet, action.name()))
-        .partition(|(action, _)| scene.is_core(action.section));
+    let (mut ready, mut obstructed) = (Vec::new(), Vec::new());
+    for (action, button) in actions.filter(|(action, _)| !is_moot(visit, sheet, action.name())) {
+        match action.subject().and_then(|_| obstacles::obstacle(scene, action, sheet)) {
+            Some(why) => obstructed.push((button, why)),
+            None => ready.push((action, button)),
+        }
+    }
+    let (common, actions): (Vec<_>, Vec<_>) = ready.into_iter().partition(|(action, _)| scene.is_core(action.section));
     let (numbers, rest): (Vec<_>, Vec<_>) =
         chapters::group(others, actions).into_iter().partition(|(_, chapter)| is_foremost(visit, sheet, chapter));
     let rest = (!rest.is_empty()).then(|| chapters::render(visit, sheet, rest));
@@ -62,11 +67,12 @@ pub(super) fn page(visit: &Visit) -> Reply {
             (panel(scene.section_title(section), html! { @for button in chapter.buttons { (button.quiet()) } }, chapters::tiles(visit, sheet, chapter.fields)))
         }
         @if is_creature { div.pair { (gear::belongings(visit, sheet)) (spells(visit, sheet)) (effects(visit, sheet)) } }
-        @if !common.is_empty() { div.row { @for (_, button) in common { (button) } } }
+        @if !common.is_empty() { div.row.deeds { @for (_, button) in common { (button) } } }
         @if let Some(rest) = rest {
             @if is_light(visit, sheet) { details.rest { summary { "The whole sheet" } (rest) } }
             @else { (panel("From the books", html! {}, rest)) }
         }
+        (obstacles::render(obstructed))
     };
     frame::page(visit, Tab::Sheets, &scene.name(sheet), body)
 }
@@ -140,7 +146,7 @@ fn vitals(visit: &Visit, who: SheetId) -> Markup {
             (creatures::wound(visit, who))
             @if visit.scene.is_yes(who, "alive") {
                 div.row {
-                    (encounter::attack_button(visit, who))
+                    (attack::button(visit, who))
                     (maybe(button_on(visit, who, "save", &[]).map(|button| button.label("Save…"))))
                     (creatures::level_up(visit, who))
                 }

@@ -4,7 +4,6 @@ use houserule_campaign::Actor;
 use houserule_rules::SheetId;
 use maud::{Markup, html};
 
-use super::table::owner;
 use crate::http::{Reply, Visit};
 use crate::parts::creatures;
 use crate::parts::forms::button;
@@ -30,7 +29,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
         _ if party.contains(&sheet) => Some("The party"),
         _ if scene.is_a(sheet, "character") => Some("Other characters"),
         _ if scene.is_a(sheet, "creature") => Some("Monsters"),
-        _ if scene.is_a(sheet, "encounter") || owner(scene, sheet).is_some() => None,
+        _ if scene.is_a(sheet, "encounter") || scene.bearer(sheet).is_some() => None,
         _ => Some("Everything else"),
     };
     let grouped: Vec<_> = scene.world.sheets.keys().map(|sheet| (group_of(*sheet), *sheet)).collect();

@@ -27,7 +27,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
         let is_chapter = matches!(switch.kind, SwitchKind::Section { id, .. } if book.written(id).level <= 2);
         html! {
             li.row.spread.off[switch.value == false.into()].leading[is_chapter] {
-                @if let Some(id) = home { a href=(browser.link(edition.anchor(id))) { (switch.title) } } @else { span { (switch.name) } }
+                @if let Some(id) = home { a href=(browser.link(edition.anchor(id))) { (switch.title.replace(" [Screen]", "")) } } @else { span { (switch.name) } }
                 (control(switch))
             }
         }

@@ -100,15 +100,6 @@ fn experience_label(scene: &Scene) -> String {
     }
 }
 
-/// The creature that has an item, through whatever it is packed in, or that bears an effect.
-pub(super) fn owner(scene: &Scene, sheet: SheetId) -> Option<SheetId> {
-    let holders = std::iter::successors(Some(sheet), |held| {
-        scene.linked(*held, "holder").pop().or_else(|| scene.linked(*held, "bearer").pop())
-    });
-    // A book could pack two things inside each other.
-    holders.take(32).find(|holder| scene.is_a(*holder, "creature"))
-}
-
 fn running_out(scene: &Scene) -> Markup {
     let timed = scene.sheets_in(&scene.call("running_out", Vec::new()));
     let list = html! {
@@ -117,7 +108,7 @@ fn running_out(scene: &Scene) -> Markup {
                 @let left = scene.field(sheet, "left");
                 li {
                     b { (scene.name(sheet)) }
-                    @if let Some(who) = owner(scene, sheet) { " · " a href=(sheet_path(who)) { (scene.name(who)) } }
+                    @if let Some(who) = scene.bearer(sheet) { " · " a href=(sheet_path(who)) { (scene.name(who)) } }
                     br;
                     small { (scene.duration(left.clone())) " left" }
                     @if let Some((left, whole)) = as_float(&left).zip(as_float(&scene.field(sheet, "burns"))) {

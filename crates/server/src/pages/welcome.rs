@@ -1,9 +1,11 @@
 //! Picking a book to begin a campaign with, or a campaign to go on with.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use axum::response::IntoResponse;
 use houserule_campaign::Campaign;
+use houserule_rules::names::counted;
 use houserule_rules::{FileId, Rulebook, markdown};
 use maud::html;
 
@@ -15,6 +17,8 @@ use crate::parts::widgets::{panel, prose};
 
 const EXTENSION: &str = "campaign";
 const LONGEST_TITLE: usize = 60;
+/// In bytes, leaving room for the endings of the files beside a campaign.
+const LONGEST_STEM: usize = 180;
 
 struct Offer {
     name: String,
@@ -42,8 +46,20 @@ fn first_sentences(paragraph: &str) -> &str {
 fn campaigns(call: &Call) -> Vec<PathBuf> {
     let files = std::fs::read_dir(&call.app.campaigns_folder).into_iter().flatten().flatten().map(|file| file.path());
     let mut files: Vec<PathBuf> = files.filter(|path| path.extension() == Some(EXTENSION.as_ref())).collect();
-    files.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    files.sort_by_cached_key(|path| std::cmp::Reverse(modified(path)));
     files
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
+}
+
+fn last_played(path: &Path) -> String {
+    match modified(path).and_then(|time| time.elapsed().ok()).unwrap_or_default().as_secs() / 3_600 {
+        0 => "Played within the hour".to_owned(),
+        hours @ ..24 => format!("Played {} ago", counted(hours, "hour")),
+        hours => format!("Played {} ago", counted(hours / 24, "day")),
+    }
 }
 
 fn file_name(path: &Path) -> String {
@@ -54,7 +70,7 @@ pub(super) fn page(call: &Call) -> Reply {
     let campaigns = campaigns(call);
     let resume = html! {
         form.shelf method="post" action="/welcome/open" {
-            @for path in &campaigns { button name="file" value=(file_name(path)) { b { (title_of(path)) } } }
+            @for path in &campaigns { button name="file" value=(file_name(path)) { b { (title_of(path)) } small { (last_played(path)) } } }
         }
     };
     let begin = html! {
@@ -108,15 +124,46 @@ pub(super) fn begin(call: &Call) -> Reply {
     call.go_to("/")
 }
 
-/// A title, without what some file system would refuse or take for a path.
+/// A title, without what some file system would refuse or take for a path or a device.
 fn file_stem(title: &str) -> String {
-    let words = title.split(|letter: char| !(letter.is_alphanumeric() || "'’!&,()-".contains(letter)));
+    let words =
+        title.split(|letter: char| letter.is_whitespace() || letter.is_control() || r#"<>:"/\|?*."#.contains(letter));
     let words = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    words.chars().take(LONGEST_TITLE).collect::<String>().trim_end().to_owned()
+    let stem = words[..words.floor_char_boundary(LONGEST_STEM)].trim_end();
+    if is_windows_device(stem) { format!("{stem} game") } else { stem.to_owned() }
+}
+
+/// Avoided on every system, since campaigns are copied between them.
+fn is_windows_device(stem: &str) -> bool {
+    let stem = stem.to_uppercase();
+    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+    ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&&*stem)
+        || port.is_some_and(|number| number.chars().count() == 1 && "0123456789¹²³".contains(number))
 }
 
 pub(super) fn open(call: &Call) -> Reply {
     let path = campaigns(call).into_iter().find(|path| call.fields.raw("file") == Some(&file_name(path)));
     call.app.open(Campaign::open(path.ok_or_else(|| Refusal::missing("There is no such campaign."))?)?)?;
     call.go_to("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::file_stem;
+
+    #[test]
+    fn a_title_makes_a_name_that_any_system_can_keep() {
+        for (title, stem) in [
+            ("../Ann's game: part 2?", "Ann's game part 2"),
+            ("Cafe\u{301} #1", "Cafe\u{301} #1"),
+            ("Con", "Con game"),
+            ("nul.", "nul game"),
+            ("LPT1", "LPT1 game"),
+            ("Conan", "Conan"),
+            ("COM12", "COM12"),
+            (&"🐉".repeat(60), &"🐉".repeat(45)),
+        ] {
+            assert_eq!(file_stem(title), stem);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use houserule_campaign::tokens::digest;
 use houserule_campaign::{Entry, Unveil};
 use houserule_rules::names::listed;
 use houserule_rules::{Diagnostic, Rulebook};
@@ -9,7 +10,6 @@ use maud::{Markup, html};
 
 use crate::house_rules::Unsaved;
 use crate::http::{Refusal, Reply, Visit, fragment};
-use crate::keys::digest;
 use crate::parts::frame::{self, Tab};
 use crate::parts::widgets::{Button, banner, hidden, notice, panel, prose};
 use crate::parts::{entries, starters};
@@ -39,7 +39,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
             (banner(html! { "The books on the disk differ from those in play." }, html! { (Button::post("/workshop/adopt", "Adopt them")) }))
         }
         div.bench {
-            form #draft .stack method="post" action="/workshop/save" data-draft data-live="verdict" data-source="/workshop/check" {
+            form #draft .stack method="post" action="/workshop/save" data-draft data-at-once data-live="verdict" data-source="/workshop/check" {
                 (hidden("loaded", digest(&text)))
                 div.row.tools {
                     span.faint { "Add" }

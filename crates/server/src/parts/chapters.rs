@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use houserule_pages::words::label;
 use houserule_rules::book::SectionId;
 use houserule_rules::{FieldView, SheetId, Value};
 use maud::{Markup, html};
@@ -9,7 +10,7 @@ use maud::{Markup, html};
 use super::forms::button_for;
 use super::values;
 use super::widgets::{Button, hidden, sheet_path};
-use crate::actions::{Action, label};
+use crate::actions::Action;
 use crate::http::{Visit, link};
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ pub(crate) fn render<'a>(
                 section.chapter id={ "section-" (section.0) } {
                     h3 { (visit.scene.section_title(section)) }
                     @if !chapter.fields.is_empty() { (tiles(visit, sheet, chapter.fields)) }
-                    @if !chapter.buttons.is_empty() { div.row { @for button in chapter.buttons { (button) } } }
+                    @if !chapter.buttons.is_empty() { div.row.deeds { @for button in chapter.buttons { (button) } } }
                 }
             }
         }
@@ -87,7 +88,7 @@ fn tile(visit: &Visit, sheet: SheetId, view: &FieldView, may_act: bool) -> Marku
         _ => "words whole",
     };
     let about = link(&format!("{}/field", sheet_path(sheet)), &[("field", name)]);
-    let is_overridden = visit.scene.world.sheets[&sheet].fields.contains_key(format!("{name}!").as_str());
+    let is_overridden = visit.scene.state.is_overridden(sheet, name);
     let caption = html! { (label) @if view.is_secret { span.unseen { " (secret)" } } @if is_overridden { " ✎" } };
     let hint = Some(&view.field.description).filter(|hint| !hint.is_empty());
     html! {

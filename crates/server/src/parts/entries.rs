@@ -2,6 +2,7 @@
 
 use axum::response::IntoResponse;
 use houserule_campaign::{Account, Actor, Entry, Kind};
+use houserule_pages::words::shortened;
 use houserule_rules::{Line, Value};
 use maud::{Markup, html};
 
@@ -45,16 +46,16 @@ fn article(scene: &Scene, viewer: Actor, entry: &Entry, id: Option<String>) -> M
     html! {
         article.entry.undone[entry.undone_by.is_some()] id=[id] {
             header {
-                a href={ "/entry/" (entry.id) } data-dialog aria-haspopup="dialog" { (cut(&account.title, 120)) }
+                a href={ "/entry/" (entry.id) } data-dialog aria-haspopup="dialog" { (shortened(&account.title, 120)) }
                 @if !entry.actor.is_referee() { " · " (entry.actor_name) }
-                " " (marks(viewer, entry))
+                " " (marks(scene, viewer, entry))
             }
             @if let Some(total) = total { div.total { (total) } }
             @if shows_value { div.outcome { (values::block(scene, &account.value)) } }
             (lines(account, BRIEF_LINES))
             @if let Some(question) = &account.asks { p { i { (prose(question)) } } }
             @if !is_told && !shows_value {
-                @for effect in entry.workings.effects.iter().take(3) { p.faint { (prose(&cut(effect, 160))) } }
+                @for effect in entry.workings.effects.iter().take(3) { p.faint { (prose(&shortened(effect, 160))) } }
             }
             (dice(account, BRIEF_DICE))
             @if viewer.is_referee() && entry.id == scene.state.head { (maybe(next_step(scene, &account.value))) }
@@ -69,7 +70,7 @@ pub(crate) fn gist(entry: &Entry) -> Markup {
     let outcome = account.error.as_ref().or(account.result.as_ref());
     html! {
         @if !entry.actor.is_referee() { span.faint { (entry.actor_name) ": " } }
-        @if said.is_empty() { (cut(&account.title, 80)) " " b { (cut(outcome.map_or("", String::as_str), 160)) } } @else { (cut(&said, 240)) }
+        @if said.is_empty() { (shortened(&account.title, 80)) " " b { (shortened(outcome.map_or("", String::as_str), 160)) } } @else { (shortened(&said, 240)) }
     }
 }
 
@@ -80,18 +81,13 @@ fn next_step(scene: &Scene, value: &Value) -> Option<super::widgets::Button> {
     Some(button(scene, "start_encounter", &given)?.at_once().with("_then", "encounter").label("Start the encounter"))
 }
 
-fn cut(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-pub(crate) fn marks(viewer: Actor, entry: &Entry) -> Markup {
+pub(crate) fn marks(scene: &Scene, viewer: Actor, entry: &Entry) -> Markup {
     let account = &entry.account;
+    // Whatever touches a hidden monster is veiled, which is no news until there are players to veil it from.
+    let is_only_veiled = scene.state.players().is_empty() && account.said.iter().any(|said| !said.secret);
     html! {
         @if entry.revealed_by.is_some() { span.chip.good { "revealed" } " " }
-        @else if entry.is_secret && viewer.is_referee() { span.chip.secret { "secret" } " " }
+        @else if entry.is_secret && viewer.is_referee() && !is_only_veiled { span.chip.secret { "secret" } " " }
         @if !account.typed_dice.is_empty() { span.chip { "real dice" } " " }
         @if account.modifier != 0 { span.chip { (format!("{:+}", account.modifier)) " by the referee" } " " }
         @if entry.kind == Kind::Cancelled { span.chip { "cancelled" } " " }

@@ -1,13 +1,14 @@
 //! An action's button and form, made from its parameters, and the arguments that come back.
 
 use houserule_campaign::{Request, Task};
+use houserule_pages::words::label;
 use houserule_rules::syntax::{Parameter, TypeName};
 use houserule_rules::{SheetId, Value};
 use maud::{Markup, html};
 
 use super::inputs::{self, ANY, Input, item_type, key, sheet_of_key};
 use super::widgets::{Button, hidden};
-use crate::actions::{Action, label};
+use crate::actions::Action;
 use crate::http::{Refusal, Visit};
 use crate::scene::{Arguments, Scene};
 

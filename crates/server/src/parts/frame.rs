@@ -2,13 +2,11 @@
 
 use axum::response::IntoResponse;
 use houserule_campaign::Actor;
-use maud::{DOCTYPE, Markup, html};
+use maud::{Markup, html};
 
 use super::widgets::{Button, banner, maybe, notice, panel, prose, sheet_path};
 use super::{entries, questions};
-use crate::http::assets::{ICON, SCRIPT, STYLE};
-use crate::http::{Refusal, Reply, Visit};
-use crate::pages::finder;
+use crate::http::{Refusal, Reply, Visit, assets};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tab {
@@ -30,34 +28,30 @@ impl Tab {
 }
 
 fn document(title: &str, game: Option<&str>, listens: bool, page: Markup, questions: Markup) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                link rel="icon" href=(ICON.path);
-                link rel="stylesheet" href=(STYLE.path);
-                script src=(SCRIPT.path) {}
+    let head = html! {
+        link rel="icon" href=(assets::path("icon.svg"));
+        link rel="stylesheet" href=(assets::path("table.css"));
+        script src=(assets::path("theme.js")) {}
+        script type="module" src=(assets::path("table.js")) {}
+    };
+    let body = html! {
+        body data-listens[listens] data-game=[game] {
+            a.skip href="#main" { "Skip to the page" }
+            noscript { p.banner { "The table needs JavaScript. Its one script comes from this computer." } }
+            p #offline role="alert" hidden { "Out of touch with the table. Trying again…" }
+            template #unanswered {
+                (notice("refused", html! { "The table did not answer. Press that again: it will not count twice." }))
             }
-            body data-listens[listens] data-game=[game] {
-                a.skip href="#main" { "Skip to the page" }
-                noscript { p.banner { "The table needs JavaScript. Its one script comes from this computer." } }
-                p #offline role="alert" hidden { "Out of touch with the table. Trying again…" }
-                template #unanswered {
-                    (notice("refused", html! { "The table did not answer. Press that again: it will not count twice." }))
-                }
-                div #page { (page) }
-                div.dock { div #notice role="status" {} div #questions .stack aria-live="polite" { (questions) } }
-                dialog #dialog aria-label="Dialog" {
-                    button.quiet type="button" data-close aria-label="Close" { "×" }
-                    div #dialog-body {}
-                    div #dialog-notice {}
-                }
+            div #page { (page) }
+            div.dock { div #notice role="status" {} div #questions .stack aria-live="polite" { (questions) } }
+            dialog #dialog aria-label="Dialog" {
+                button.quiet type="button" data-close aria-label="Close" { "×" }
+                div #dialog-body {}
+                div #dialog-notice {}
             }
         }
-    }
+    };
+    houserule_pages::document(title, head, body)
 }
 
 /// A page with no campaign around it.
@@ -65,7 +59,7 @@ pub(crate) fn outside(title: &str, greeting: Markup, body: Markup) -> Markup {
     let page = html! {
         div.columns {
             main #main .welcome tabindex="-1" {
-                header.title-page.stack { img src=(ICON.path) alt=""; h1 { "houserule" } (greeting) }
+                header.title-page.stack { img src=(assets::path("icon.svg")) alt=""; h1 { "houserule" } (greeting) }
                 (body)
             }
         }
@@ -79,9 +73,10 @@ pub(crate) fn page(visit: &Visit, tab: Tab, title: &str, body: Markup) -> Reply 
     let page = html! {
         (masthead(visit, tab))
         div.columns.railed[rail.is_some()] {
-            @if let Some(ticker) = ticker { div { (finder::search_box(visit)) (ticker) } }
+            @if let Some(ticker) = ticker { div { (search_box(visit)) (ticker) } }
             main #main tabindex="-1" {
                 @if visit.is_referee() { (warnings(visit, tab)) }
+                @if tab == Tab::Workshop { (search_box(visit)) }
                 (body)
             }
             @if let Some(rail) = rail { aside.rail { (rail) } }
@@ -110,7 +105,7 @@ fn masthead(visit: &Visit, current: Tab) -> Markup {
     html! {
         header.masthead {
             a.brand href=(if is_referee { "/welcome" } else { "/" }) title=[is_referee.then_some("All campaigns")] {
-                img src=(ICON.path) alt="";
+                img src=(assets::path("icon.svg")) alt="";
                 span { (visit.game.title) }
             }
             nav aria-label="Pages" {
@@ -129,6 +124,20 @@ fn masthead(visit: &Visit, current: Tab) -> Markup {
                 }
                 button.quiet type="button" data-switch-theme aria-label="Switch between light and dark" { "◐" }
             }
+        }
+    }
+}
+
+fn search_box(visit: &Visit) -> Markup {
+    html! {
+        div.finder {
+            form #finder role="search" method="post" action="/roll" data-live="found" data-source="/find" {
+                input type="search" name="text" placeholder="Dice, a table, an action…" required autocomplete="off"
+                    autocapitalize="off" spellcheck="false" aria-label="Find or roll dice, a table or an action" aria-keyshortcuts="/";
+                button.primary { "Roll" }
+                @if visit.is_referee() { button name="_secret" value="yes" title="Roll behind the screen" { "In secret" } }
+            }
+            div #found data-keep aria-live="polite" {}
         }
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod entries;
 pub(crate) mod forms;
 pub(crate) mod frame;
 pub(crate) mod inputs;
+pub(crate) mod obstacles;
 pub(crate) mod questions;
 pub(crate) mod reading;
 pub(crate) mod starters;

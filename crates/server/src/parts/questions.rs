@@ -72,13 +72,19 @@ fn rolls(explanation: &[Line]) -> Markup {
 
 fn answers(open: &OpenQuestion) -> Markup {
     let yes_or_no = matches!(open.question.default, Some(Value::Bool(_))) && open.choices.is_empty();
-    let choices = if yes_or_no { vec!["yes".to_owned(), "no".to_owned()] } else { open.choices.clone() };
-    let is_default = |choice: &String| open.default.as_ref() == Some(choice);
+    // Two choices can read alike, as two torches do, so each goes by its place.
+    let (name, choices): (_, Vec<(String, &str, bool)>) = if yes_or_no {
+        ("answer", ["yes", "no"].map(|word| (word.to_owned(), word, open.default.as_deref() == Some(word))).into())
+    } else {
+        let is_default = |place: usize| open.question.default.as_ref() == Some(&open.question.choices[place]);
+        let choices = open.choices.iter().enumerate();
+        ("choice", choices.map(|(place, words)| (place.to_string(), words.as_str(), is_default(place))).collect())
+    };
     html! {
         @if (1..=MOST_BUTTONS).contains(&choices.len()) {
             div.row {
-                @for choice in &choices {
-                    button.primary[is_default(choice)] name="answer" value=(choice) data-first[is_default(choice)] { (choice) }
+                @for (value, words, is_default) in &choices {
+                    button.primary[*is_default] name=(name) value=(value) data-first[*is_default] { (words) }
                 }
             }
         } @else {
@@ -88,8 +94,8 @@ fn answers(open: &OpenQuestion) -> Markup {
                     input.grow type="text" name="answer" value=[&open.default] aria-label=(open.question.prompt)
                         autocomplete="off" required[open.default.is_none()];
                 } @else {
-                    select.grow name="answer" aria-label=(open.question.prompt) data-first {
-                        @for choice in &choices { option value=(choice) selected[is_default(choice)] { (choice) } }
+                    select.grow name=(name) aria-label=(open.question.prompt) data-first {
+                        @for (value, words, is_default) in &choices { option value=(value) selected[*is_default] { (words) } }
                     }
                 }
                 button.primary { "Answer" }

@@ -24,6 +24,10 @@ pub(crate) fn edition(visit: &Visit, with_core: bool) -> Edition<'_> {
     Edition::new(book, Audience { is_players: !visit.is_referee(), withheld, with_core })
 }
 
+pub(crate) fn section_link(anchor: &str) -> String {
+    format!("{}#{anchor}", link("/rules", &[("at", anchor)]))
+}
+
 /// The form that every roll in the text belongs to, since a paragraph cannot hold one.
 pub(crate) fn roller() -> Markup {
     html! { form #roller method="post" action="/roll" hidden {} }
@@ -65,7 +69,7 @@ impl Browser<'_> {
 
 impl Medium for Browser<'_> {
     fn link(&self, anchor: &str) -> String {
-        format!("{}#{anchor}", link("/rules", &[("at", anchor)]))
+        section_link(anchor)
     }
 
     fn dice(&self, notation: &str) -> Markup {

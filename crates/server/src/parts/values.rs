@@ -1,11 +1,11 @@
 //! The rule language's values on a page.
 
+use houserule_pages::words::label;
 use houserule_rules::Value;
 use houserule_rules::names::with_commas;
 use maud::{Markup, html};
 
 use super::widgets::sheet_link;
-use crate::actions::label;
 use crate::scene::Scene;
 
 /// Longer lists are cut short.

@@ -2,7 +2,7 @@
 
 use reqwest::Method;
 
-use crate::support::{Answer, Table, encoded, key};
+use crate::support::{Answer, TURNSTILE, Table, encoded, eventually, key};
 
 const NOTES: &str =
     "# Ours\n\n## Rumours\n\n| d2 | Rumour |\n|---|---|\n| 1 | The miller lies |\n| 2 | The miller lies |\n";
@@ -242,4 +242,33 @@ async fn odds_under_way_hold_up_no_page_and_give_their_solvers_back() {
     referee.roll("pass_turn()").await.shows("Time passes");
     waiting.shutdown().await;
     referee.get("/encounter/odds").await.shows("<b>100%</b> to win");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_third_request_for_a_solver_waits_its_turn() {
+    let table = Table::with_book("core");
+    let referee = table.referee().await;
+    let draft = encoded(&[("text", &format!("```rule\nextends {TURNSTILE}\n```\n"))]);
+    let previews: tokio::task::JoinSet<_> =
+        (0..3).map(|_| Answer::to(referee.writing("/workshop/preview").body(draft.clone()))).collect();
+    let at_work = || table.disk.held.lock().unwrap().len();
+    let reach = |count| {
+        eventually(async move || if at_work() >= count { Ok(()) } else { Err(format!("{} are at work", at_work())) })
+    };
+    reach(2).await;
+    for _ in 0..5 {
+        referee.get("/odds").await.shows("Odds");
+    }
+    assert_eq!(at_work(), 2);
+    table.disk.held.lock().unwrap().clear();
+    reach(1).await;
+    table.disk.held.lock().unwrap().clear();
+    assert!(previews.join_all().await.iter().all(|answer| answer.status == 200));
+}
+
+#[tokio::test]
+async fn a_players_link_does_not_pass_the_referees_view_off_as_theirs() {
+    let table = Table::with_book("core");
+    let (referee, ann) = (table.referee().await, table.player("Ann", "Brom").await);
+    referee.get(&ann.link).await.is(409, "private window");
 }

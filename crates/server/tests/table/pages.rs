@@ -156,3 +156,45 @@ async fn a_scheduled_action_that_fails_can_be_skipped() {
     referee.post("/skip", &[]).await.shows("Skipped");
     referee.roll("pass_turn()").await.shows("Time passes");
 }
+
+#[tokio::test]
+async fn a_sheet_folds_away_what_the_books_would_refuse() {
+    let table = Table::with_rules(
+        r#"# Ours
+
+```rule
+action rally(who: character) { if who.hp == who.max_hp { fail "{who.name} is unhurt." } }
+action bind(who: character, patient: character) { if patient.hp == patient.max_hp { fail "Nothing to bind." } }
+action gamble(who: character) { if d2 > 0 { fail "No luck." } }
+action banish(who: character, foe: monster) { remove foe }
+```
+"#,
+    );
+    table.run("character(name = \"Brom\", hp = 9, max_hp = 9); character(name = \"Ada\", hp = 9, max_hp = 9)", &[]);
+    let referee = table.referee().await;
+    let folded = async || {
+        let page = referee.get(&format!("/sheet/{}", table.sheet("Brom").0)).await;
+        let (open, folded) = page.text.split_once("What cannot be done just now").unwrap();
+        ["Rally", "Bind", "Gamble", "Banish"].map(|label| {
+            assert_ne!(open.contains(&format!(">{label}<")), folded.contains(&format!(">{label}<")), "{label}");
+            folded.contains(&format!(">{label}<"))
+        })
+    };
+    assert_eq!(folded().await, [true, true, false, true]);
+    table.run("hurt(ada, 1)", &[]);
+    assert_eq!(folded().await, [true, false, false, true]);
+    table.run("hurt(brom, 1); monster(name = \"Imp\")", &[]);
+    assert_eq!(folded().await, [false; 4]);
+}
+
+#[tokio::test]
+async fn of_two_choices_that_read_alike_the_one_clicked_is_taken() {
+    let table = Table::with_book("core");
+    let referee = table.referee().await;
+    let made = table.run("[item(name = \"key\"), item(name = \"key\")]", &[]).account.value;
+    let [first, second] = [0, 1].map(|place| key(made.parts()[place].as_sheet().unwrap()));
+    referee.roll(&format!("ask \"Which?\" from [{first}, {second}] default {first}")).await.shows("");
+    let places = referee.get("/").await.attributes("name=\"choice\" value=\"");
+    referee.post(&format!("/question/{}", table.journal()[0].id), &[("choice", &places[1])]).await.shows("");
+    assert_eq!(table.journal()[0].account.value, made.parts()[1]);
+}

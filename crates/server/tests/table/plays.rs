@@ -209,6 +209,7 @@ async fn a_class_written_in_the_workshop_is_then_played() {
     let Evening { referee, ann, ben, .. } = &evening;
     ann.press("Roll Tracking, 3").await;
     ben.sees("#latest", "the trail.").await;
+    ben.press("What cannot be done just now").await;
     ben.press("Track").await;
     ben.sees("#notice", "Only a warden can track.").await;
 

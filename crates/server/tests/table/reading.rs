@@ -33,6 +33,11 @@ gust()
 
 The miller lies.
 
+| d2 | Plot   |
+|----|--------|
+| 1  | poison |
+| 2  | fire   |
+
 ```rule
 let ransom = 7341
 ```
@@ -77,6 +82,13 @@ async fn players_read_print_and_solve_only_what_is_theirs() {
     for path in pages {
         ann.get(path).await.shows("").hides("miller").hides("Switch off");
     }
+    referee.post("/players/books", &[("book", "core"), ("shared", "yes")]).await.shows("");
+    odds(&ann, &[("e", "gust()")]).await.shows(">4.5<");
+    for text in ["ransom", "Plots", "plots[1]"] {
+        odds(&ann, &[("e", text)]).await.shows("not shared").hides("7341").hides("poison");
+        ann.roll(text).await.is(403, "not shared");
+    }
+    ann.get("/find?text=plo").await.hides("Plots");
     ann.get("/print/book").await.shows("storm");
     ann.get("/print/sheets").await.shows("<dd>Brom</dd>");
 }
@@ -122,6 +134,13 @@ async fn in_a_browser_a_click_rolls_and_typing_draws_a_chart() {
     referee.sees("#notice", "2d4").await;
     referee.press("Roll Weather").await;
     referee.sees("#notice", "Weather").await;
+
+    referee.visit("Table", "Day 1").await;
+    for (typed, rolled) in [("weat", "Weather"), ("gust", "gust")] {
+        referee.fill("Find or roll dice, a table or an action", typed).await;
+        referee.press("Roll").await;
+        referee.sees("#latest .entry:first-child header", rolled).await;
+    }
 
     referee.visit("Odds", "Odds").await;
     referee.fill("Expressions, one to a line", "d4\n2d2").await;

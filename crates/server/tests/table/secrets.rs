@@ -79,7 +79,7 @@ async fn two_worlds_that_differ_only_in_secrets_give_a_player_the_same_responses
     let mut waiting = vec!["/".to_owned()];
     for text in probes {
         same(text, tokio::join!(one.ann.roll(text), other.ann.roll(text)));
-        waiting.push(format!("/odds?{}", encoded(&[("e", text)])));
+        waiting.push(format!("/odds/answer?{}", encoded(&[("e", text)])));
     }
     waiting.extend((0..6).flat_map(|sheet| [format!("/sheet/{sheet}"), format!("/journal?sheet={sheet}")]));
     waiting.extend(["loyalty", "is_true", "curse"].map(|field| format!("/sheet/1/field?field={field}")));

@@ -1,6 +1,7 @@
 //! A running table, and people who talk to it as its script would.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use houserule::library::{Files, built_in_names};
@@ -27,10 +28,22 @@ pub async fn eventually<T>(mut attempt: impl AsyncFnMut() -> Result<T, String>) 
     }
 }
 
-struct Disk;
+/// A book that `extends` this is held up until the test lets it through.
+pub const TURNSTILE: &str = "turnstile";
+
+#[derive(Clone, Default)]
+pub struct Disk {
+    /// A sender for each reader that has come to the turnstile. Dropping it lets them on.
+    pub held: Arc<Mutex<Vec<mpsc::Sender<()>>>>,
+}
 
 impl Library for Disk {
     fn open(&self, name: &str, from: Option<&BookText>) -> Result<BookText, String> {
+        if name == TURNSTILE {
+            let (hold, released) = mpsc::channel();
+            self.held.lock().unwrap().push(hold);
+            let _ = released.recv_timeout(PATIENCE);
+        }
         Files.open(name, from)
     }
 }
@@ -47,6 +60,7 @@ impl Host for Disk {
 
 pub struct Table {
     pub folder: tempfile::TempDir,
+    pub disk: Disk,
     options: Options,
     pub address: std::net::SocketAddr,
     pub link: String,
@@ -79,14 +93,21 @@ impl Table {
 
     pub fn serve(folder: tempfile::TempDir, campaign: Option<PathBuf>) -> Table {
         let options = Options { campaign, data_folder: folder.path().join("data"), port: Some(0), lan: false };
-        let mut table = Table { folder, options, address: ([0; 4], 0).into(), link: String::new(), running: None };
+        let mut table = Table {
+            folder,
+            disk: Disk::default(),
+            options,
+            address: ([0; 4], 0).into(),
+            link: String::new(),
+            running: None,
+        };
         table.start();
         table
     }
 
     /// On the same port as before, if it has run before.
     pub fn start(&mut self) {
-        let server = Server::bind(&self.options, Disk).unwrap();
+        let server = Server::bind(&self.options, self.disk.clone()).unwrap();
         (self.address, self.link) = (server.address(), server.referee_link());
         self.options.port = Some(self.address.port());
         let (stop, stopped) = oneshot::channel();
