@@ -26,8 +26,8 @@ impl Error {
     fn of(book: &Rulebook, faults: &[Diagnostic]) -> Error {
         let faults: Vec<_> = faults.iter().filter(|fault| fault.is_error()).cloned().collect();
         let line = |fault: &Diagnostic| match book.sources.locate(fault.span) {
-            Some(place) => format!("{place}: {fault}"),
-            None => fault.to_string(),
+            Some(place) if !book.sources.is_built_in_refusal(fault.span) => format!("{place}: {fault}"),
+            _ => fault.to_string(),
         };
         Error { message: faults.iter().map(line).collect::<Vec<_>>().join("\n"), faults }
     }

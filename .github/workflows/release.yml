@@ -22,16 +22,14 @@ jobs:
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - runner: windows-2025
             target: x86_64-pc-windows-msvc
-            # Needs no Visual C++ runtime, and has the 8 MiB stack of the other systems.
-            rustflags: -C target-feature=+crt-static -C link-arg=/STACK:8388608
+            # Needs no Visual C++ runtime.
+            rustflags: -C target-feature=+crt-static
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     env:
       TARGET: ${{ matrix.target }}
       RUSTFLAGS: ${{ matrix.rustflags }}
       RUSTUP_TOOLCHAIN: "1.95"
-      # Git Bash would take /STACK for a path.
-      MSYS2_ENV_CONV_EXCL: RUSTFLAGS
     steps:
       - uses: actions/checkout@v7
         with:

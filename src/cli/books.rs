@@ -1,14 +1,16 @@
 //! The options that say which books to use.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueHint;
 use houserule::library::Files;
 use houserule::rules::book::MemoryLibrary;
 use houserule::rules::{Formula, Goal, Program, Rulebook, World};
+use houserule_campaign::State;
 
 use super::failure::{Done, Failure};
-use super::output;
+use super::{campaign, output};
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Books {
@@ -56,6 +58,10 @@ impl Books {
 }
 
 impl Scene {
+    pub fn of(state: &State) -> Scene {
+        Scene { book: state.book.clone(), world: state.world.clone() }
+    }
+
     /// Shows any warnings about the typed text.
     pub fn compile<'a>(&'a self, typed: &'a str) -> Done<Program<'a>> {
         let program = self.book.compile(Goal::Typed { text: typed, bindings: &[] }, &self.world);
@@ -68,4 +74,40 @@ impl Scene {
 /// An expression may be typed as several words, without quotes.
 pub fn expression(words: &[String]) -> String {
     words.iter().map(|word| word.trim()).collect::<Vec<_>>().join(" ")
+}
+
+/// `-b`, or `-c` in its place, for commands that change nothing.
+#[derive(clap::Args, Clone, Default)]
+pub struct BooksOrCampaign {
+    #[command(flatten)]
+    books: Books,
+    /// Use this campaign's books and sheets; nothing is changed or journaled
+    #[arg(short = 'c', long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "names")]
+    campaign: Option<PathBuf>,
+}
+
+impl BooksOrCampaign {
+    pub fn scene_for(&self, typed: &str) -> Done<Scene> {
+        let Some(file) = &self.campaign else { return self.books.scene_for(typed) };
+        let state = campaign::open(file)?.state()?;
+        let mut scene = Scene::of(&state);
+        if !self.books.settings.is_empty() {
+            scene.book = state.book_with(&self.books.settings).into();
+        }
+        if scene.book.has_errors() { Err(Failure::of(&scene.book, "", &scene.book.faults)) } else { Ok(scene) }
+    }
+
+    pub fn is_campaign(&self) -> bool {
+        self.campaign.is_some()
+    }
+
+    /// For a roll that would have changed the sheets.
+    pub fn say_nothing_was_kept(&self) {
+        if let Some(file) = &self.campaign {
+            output::aside(format_args!(
+                "Nothing was kept. To play it for real: houserule do -c {} …",
+                campaign::typable(file)
+            ));
+        }
+    }
 }

@@ -2,11 +2,10 @@
 
 use houserule::rules::names::{as_words, with_commas};
 use houserule::rules::{Bar, Mean, Method, Odds, RBig, UBig};
-use houserule_pages::words::{decimal, percent};
+use houserule_pages::words::{decimal, defaults_taken, percent};
 
 use super::failure::Done;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, shortened};
-use super::questions::defaults_taken;
 
 const BAR_CELLS: f64 = 24.0;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];

@@ -5,8 +5,7 @@ use houserule::exchange::lines_as_csv;
 use houserule_pages::compare::{Comparison, Figure, Grid, Mistake, Query, RuleSet};
 use houserule_pages::{Change, Changes, Difference, Printable, beneath};
 
-use super::books::{Books, Scene};
-use super::campaign::BooksOrCampaign;
+use super::books::{Books, BooksOrCampaign, Scene};
 use super::chart::drawn;
 use super::failure::{Done, Failure};
 use super::odds::{Solving, watched};

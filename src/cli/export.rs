@@ -11,11 +11,12 @@ use houserule::rules::{Method, Rulebook, SheetId, World};
 use houserule_campaign::Campaign;
 use houserule_pages::compare::Comparison;
 use houserule_pages::sheet::characters;
+use houserule_pages::words::defaults_taken;
 
-use super::books::expression;
-use super::campaign::{BooksOrCampaign, find_sheet};
+use super::books::BooksOrCampaign;
+use super::campaign::find_sheet;
 use super::failure::{Done, Failure};
-use super::odds::{self, Solving};
+use super::odds;
 use super::output::{Output, counted};
 use super::save;
 use super::target::Target;
@@ -43,13 +44,8 @@ enum What {
     },
     /// The odds of dice, a table or a rule, as CSV or as a chart in SVG
     Odds {
-        /// Dice, a table's heading, or code
-        #[arg(value_name = "EXPR", required = true)]
-        words: Vec<String>,
         #[command(flatten)]
-        books: BooksOrCampaign,
-        #[command(flatten)]
-        solving: Solving,
+        asked: odds::Asked,
         /// Left out, it follows the ending of the file to write, or is CSV
         #[arg(short, long)]
         format: Option<OddsAs>,
@@ -107,16 +103,14 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         What::Tables { names_of_tables, books, format, target } => {
             tables(&books.scene_for("")?.book, &names_of_tables, target.format(format)?, &target, out)
         }
-        What::Odds { words, books, solving, format, target } => {
+        What::Odds { asked, format, target } => {
             let format = target.format(format)?;
-            let typed = expression(&words);
-            let odds = odds::solve(&books.scene_for(&typed)?, &typed, solving.request()?)?;
+            let (scene, typed, request) = asked.read()?;
+            let odds = odds::solve(&scene, &typed, request)?;
             if let Method::Simulated { because: Some(because) } = &odds.method {
                 save::note(&[format!("These odds are simulated. {because}")]);
             }
-            if !odds.assumed.is_empty() {
-                save::note(&[format!("The default answer was taken for: {}", listed(&odds.assumed, "and"))]);
-            }
+            save::note(defaults_taken(&odds.assumed).as_slice());
             let text = match format {
                 OddsAs::Csv => exchange::odds_as_csv(&odds),
                 OddsAs::Svg => Comparison::of(&typed, vec![(typed.clone(), odds)]).svg(),

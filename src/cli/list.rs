@@ -1,14 +1,17 @@
 //! `houserule list`
 
-use houserule::rules::book::{BookId, Def, DefBody, DefId, Switch, SwitchKind};
+use houserule::rules::Rulebook;
+use houserule::rules::book::{BookId, Def, DefBody, DefId, SectionId, Switch};
 use houserule::rules::names::listed;
 use houserule::rules::table::Draw;
-use houserule::rules::{Rulebook, Value};
 use serde::Serialize;
 
-use super::campaign::BooksOrCampaign;
+use super::books::BooksOrCampaign;
 use super::failure::Done;
 use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
+
+/// A longer list says how to narrow it.
+const SCREENFUL: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +27,7 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Filter {
     /// Only names that hold this word, from any book in the stack
     word: Option<String>,
@@ -37,7 +40,16 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn takes(&self, book: &Rulebook, home: Option<BookId>, name: &str) -> bool {
+    /// For a prompt: the names that hold a word or, with none, the usual list.
+    pub fn typed(word: &str, actions: bool) -> Filter {
+        Filter {
+            word: Some(word.to_owned()).filter(|word| !word.is_empty()),
+            all: false,
+            actions: actions && word.is_empty(),
+        }
+    }
+
+    pub fn takes(&self, book: &Rulebook, home: Option<BookId>, name: &str) -> bool {
         match &self.word {
             Some(word) => name.to_lowercase().contains(&houserule::rules::names::snake_case(word)),
             None => {
@@ -67,7 +79,7 @@ struct Listed<'a> {
 pub fn run(args: Args, out: &mut Output) -> Done {
     let book = args.books.scene_for("")?.book;
     if args.switches {
-        switches(&book, &args.filter, args.json, out)
+        super::switches::print(&book, &args.filter, args.json, out)
     } else {
         definitions(&book, &args.filter, args.json, out)
     }
@@ -105,16 +117,50 @@ pub fn definitions(book: &Rulebook, filter: &Filter, json: bool, out: &mut Outpu
         });
     }
     let defs: Vec<&Def> = defs.collect();
-    if defs.is_empty() {
-        return out.line("There are no tables or rules to list.");
+    match &filter.word {
+        Some(word) if defs.is_empty() => {
+            out.line(format!("No name holds `{word}`. A book is named with -b, and `show` finds a row."))
+        }
+        None if defs.is_empty() => out.line("There are no tables or rules to list."),
+        _ if filter.actions => by_chapter(book, defs, out),
+        _ => by_file(book, &defs, out),
     }
+}
+
+fn by_file(book: &Rulebook, defs: &[&Def], out: &mut Output) -> Done {
     for (index, file) in defs.chunk_by(|a, b| a.span.file == b.span.file).enumerate() {
         let path = book.sources.file(file[0].span.file).map_or("", |file| &file.path);
         out.styled(BOLD, format!("{}{path}", if index == 0 { "" } else { "\n" }))?;
         let row = |def: &&Def| vec![format!("  {}", def.body.noun()), signature(def), summary(book, def)];
         out.columns(&[(DIM, false), (PLAIN, false), (DIM, false)], &file.iter().map(row).collect::<Vec<_>>())?;
     }
+    if defs.len() > SCREENFUL {
+        out.line("\n`list --actions` gives only what can be done at the table, and `show NAME` prints one of these.")?;
+    }
     Ok(())
+}
+
+/// An action stands where it was first defined, so that a replaced `attack` is still with the rest of combat.
+fn by_chapter(book: &Rulebook, mut actions: Vec<&Def>, out: &mut Output) -> Done {
+    let home = |def: &Def| layers(book, def).last().map_or(def.section, |first| first.section);
+    actions.sort_by_key(|def| home(def));
+    for (index, group) in actions.chunk_by(|a, b| chapter(book, home(a)) == chapter(book, home(b))).enumerate() {
+        let title = &book.written(chapter(book, home(group[0]))).title;
+        out.styled(BOLD, format!("{}{title}", if index == 0 { "" } else { "\n" }))?;
+        let row = |def: &&Def| vec![format!("  {}", signature(def)), meaning(book, def)];
+        out.columns(&[(PLAIN, false), (DIM, false)], &group.iter().map(row).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}
+
+/// The `##` heading that a section is or stands under, or else the nearest that is higher.
+pub fn chapter(book: &Rulebook, section: SectionId) -> SectionId {
+    book.enclosing(section).find(|id| book.written(*id).level <= 2).unwrap_or(section)
+}
+
+/// A definition, then each that it replaces or amends.
+pub fn layers<'a>(book: &'a Rulebook, def: &'a Def) -> impl Iterator<Item = &'a Def> {
+    std::iter::successors(Some(def), |def| def.beneath.map(|id| book.def(id)))
 }
 
 fn signature(def: &Def) -> String {
@@ -151,42 +197,8 @@ fn meaning(book: &Rulebook, def: &Def) -> String {
         }
         (_, DefBody::Option { choices: Some(choices), .. }) => listed(choices.iter().map(Switch::spelt), "or"),
         _ => {
-            let mut layers = std::iter::successors(Some(def), |def| def.beneath.map(|id| book.def(id)));
-            layers
-                .find(|def| !def.description.is_empty())
-                .map(|def| shortened(&def.description, 70))
-                .unwrap_or_default()
+            let described = layers(book, def).find(|def| !def.description.is_empty());
+            described.map(|def| shortened(&def.description, 70)).unwrap_or_default()
         }
     }
-}
-
-fn switches(book: &Rulebook, filter: &Filter, json: bool, out: &mut Output) -> Done {
-    let mut rows = Vec::new();
-    for switch in book.switches() {
-        let (kind, section) = match switch.kind {
-            SwitchKind::Section { id, .. } => ("section", Some(id)),
-            SwitchKind::Option(id) => ("option", Some(book.def(id).section)),
-            SwitchKind::Tag => ("tag", None),
-        };
-        if !filter.takes(book, section.map(|id| book.section(id).book), &switch.name) {
-            continue;
-        }
-        if json {
-            let plain = |value: &Value| value.to_json(&|_| serde_json::Value::Null);
-            let (value, choices) = (plain(&switch.value), switch.choices.iter().map(plain).collect::<Vec<_>>());
-            out.json(&serde_json::json!({"name": switch.name, "kind": kind, "title": switch.title, "value": value, "choices": choices}))?;
-        } else {
-            let depth =
-                section.map_or(0, |id| book.enclosing(id).count().saturating_sub(if kind == "option" { 1 } else { 2 }));
-            let is_choice = !matches!(switch.value, Value::Bool(_)) && !switch.choices.is_empty();
-            let note = if is_choice { listed(switch.choices.iter().map(Switch::spelt), "or") } else { String::new() };
-            rows.push(vec![
-                kind.into(),
-                format!("{}{}", "  ".repeat(depth), switch.name),
-                Switch::spelt(&switch.value),
-                note,
-            ]);
-        }
-    }
-    out.columns(&[(DIM, false), (PLAIN, false), (BOLD, false), (DIM, false)], &rows)
 }

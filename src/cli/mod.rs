@@ -1,5 +1,7 @@
 //! The command line: one file for each command, and the pieces that they share.
 
+mod account;
+mod arguments;
 mod books;
 mod campaign;
 mod chart;
@@ -21,9 +23,9 @@ mod save;
 mod serve;
 mod sheet;
 mod show;
+mod switches;
 mod target;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -61,6 +63,8 @@ enum Command {
     Check(check::Args),
     /// List a book's tables, rules and switches
     List(list::Args),
+    /// Print a table, a rule, a section or a row of a book
+    Show(show::Args),
     /// Roll up characters
     New(new::Args),
     /// Write the rules as played, as one HTML file
@@ -95,6 +99,7 @@ impl Command {
             Command::Sheet(args) => print::sheet(args, out),
             Command::Check(args) => check::run(args, out),
             Command::List(args) => list::run(args, out),
+            Command::Show(args) => show::run(args, out),
             Command::New(args) => new::run(args, out),
             Command::Campaign(args) => campaign::run(args, out),
             Command::Do(args) => campaign::play::run(args, out),
@@ -106,23 +111,8 @@ impl Command {
     }
 }
 
-/// Keeps `-1+d6` and `-d4` from being read as options, by putting a space before them.
-fn shield_minus(argument: OsString) -> OsString {
-    match argument.as_encoded_bytes() {
-        [b'-', b'0'..=b'9' | b'(', ..] | [b'-', b'd' | b'D', b'0'..=b'9' | b'%' | b'(' | b'F', ..] => {
-            [" ".as_ref(), argument.as_os_str()].into_iter().collect()
-        }
-        _ => argument,
-    }
-}
-
 pub fn main() -> ExitCode {
-    let takes_expression = std::env::args_os()
-        .nth(1)
-        .is_some_and(|name| name == "roll" || name == "odds" || name == "compare" || name == "do");
-    let arguments =
-        std::env::args_os().map(|argument| if takes_expression { shield_minus(argument) } else { argument });
-    let command = Cli::parse_from(arguments).command;
+    let command = Cli::parse_from(arguments::tidied(std::env::args_os().collect())).command;
     let mut out = Output::new();
     let done = command.run(&mut out);
     let flushed = out.flush();

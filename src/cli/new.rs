@@ -6,7 +6,7 @@ use clap::ValueHint;
 use houserule::rules::book::{DefBody, Meaning};
 use houserule::rules::names::{listed, snake_case, with_commas};
 use houserule::rules::syntax::TypeName;
-use houserule::rules::{Goal, Outcome, Program, Script, Text, Value, World};
+use houserule::rules::{Goal, Program, Script, Text, Value, World};
 use houserule_campaign::{Request, Task};
 use houserule_pages::sheet;
 use rayon::prelude::*;
@@ -137,14 +137,11 @@ fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) 
         let mut rng = rng.stream(index.into());
         let run = program.run(Script { rng: Some(&mut rng), unattended: true, untraced: true, ..Script::default() });
         let world = scene.world.after(&run.changes);
-        let made = match &run.outcome {
-            Outcome::Done(value) if args.json => {
-                let json = serde_json::to_vec(&Rolled::new(book.to_json(value, &world), &run));
-                Made::Json(json.map_err(Failure::new)?)
-            }
-            Outcome::Done(value) => Made::Sheet(value.clone()),
-            Outcome::Failed(fault) => return Err(Failure::of(book, "", std::slice::from_ref(fault))),
-            Outcome::Asks(question) => return Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
+        let value = roll::result_of(&run, scene, "")?;
+        let made = if args.json {
+            Made::Json(serde_json::to_vec(&Rolled::new(book.to_json(value, &world), &run)).map_err(Failure::new)?)
+        } else {
+            Made::Sheet(value.clone())
         };
         Ok((made, world))
     };
@@ -157,7 +154,7 @@ fn in_bulk(scene: &Scene, program: &Program<'_>, args: &Args, out: &mut Output) 
             match made {
                 Made::Json(json) => out.bytes(&json).and_then(|()| out.line(""))?,
                 Made::Sheet(_) if args.output.is_some() => {}
-                Made::Sheet(value) => super::show::result(out, book, &world, &value).and_then(|()| out.line(""))?,
+                Made::Sheet(value) => super::account::result(out, book, &world, &value).and_then(|()| out.line(""))?,
             }
             printed.extend(args.output.is_some().then_some(world));
         }

@@ -9,8 +9,7 @@ use houserule::rules::{Effort, Mean, Method, Odds, OddsRequest, Progress, Text};
 use indicatif::ProgressBar;
 use serde::{Serialize, Serializer};
 
-use super::books::{Scene, expression};
-use super::campaign::BooksOrCampaign;
+use super::books::{BooksOrCampaign, Scene, expression};
 use super::failure::{Done, Failure};
 use super::output::Output;
 use super::{chart, roll};
@@ -21,6 +20,19 @@ const MOST_BARS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    asked: Asked,
+    /// Show every outcome, however many there are
+    #[arg(long)]
+    all: bool,
+    /// Print one JSON object, with exact weights
+    #[arg(long)]
+    json: bool,
+}
+
+/// What to find the odds of.
+#[derive(clap::Args)]
+pub struct Asked {
     /// Dice, a table's heading, or code
     #[arg(value_name = "EXPR", required = true)]
     words: Vec<String>,
@@ -28,12 +40,13 @@ pub struct Args {
     books: BooksOrCampaign,
     #[command(flatten)]
     solving: Solving,
-    /// Show every outcome, however many there are
-    #[arg(long)]
-    all: bool,
-    /// Print one JSON object, with exact weights
-    #[arg(long)]
-    json: bool,
+}
+
+impl Asked {
+    pub fn read(&self) -> Done<(Scene, String, OddsRequest<'static>)> {
+        let typed = expression(&self.words);
+        Ok((self.books.scene_for(&typed)?, typed, self.solving.request()?))
+    }
 }
 
 #[derive(clap::Args)]
@@ -70,9 +83,8 @@ impl Layout {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Done {
-    let typed = expression(&args.words);
-    let scene = args.books.scene_for(&typed)?;
-    print(&scene, &typed, args.solving.request()?, Layout::of(args.json, args.all), out)
+    let (scene, typed, request) = args.asked.read()?;
+    print(&scene, &typed, request, Layout::of(args.json, args.all), out)
 }
 
 pub fn solve(scene: &Scene, typed: &str, request: OddsRequest<'_>) -> Done<Odds> {

@@ -19,6 +19,9 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 
+const WIDTH: usize = 100;
+const GAP: &str = "   ";
+
 pub struct Output {
     writer: BufWriter<Stdout>,
     is_styled: bool,
@@ -88,6 +91,29 @@ impl Output {
             self.bytes(b"\n")?;
         }
         Ok(())
+    }
+
+    /// Fields side by side, on as many lines as they need.
+    pub fn flow(&mut self, fields: &[(String, String)]) -> Done {
+        let mut used = 0;
+        for (label, text) in fields {
+            if used > 0 && used + GAP.len() + label.width() + 2 + text.width() > WIDTH {
+                self.line("")?;
+                used = 0;
+            }
+            let lead = format!("{}{label}:", if used == 0 { "  " } else { GAP });
+            self.piece(DIM, &lead)?;
+            used += lead.width();
+            for word in text.split_whitespace() {
+                if used + 1 + word.width() > WIDTH {
+                    self.piece(PLAIN, "\n   ")?;
+                    used = 3;
+                }
+                self.piece(PLAIN, &format!(" {word}"))?;
+                used += 1 + word.width();
+            }
+        }
+        self.line("")
     }
 
     /// Needed before asking a question or waiting.

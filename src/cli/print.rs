@@ -4,7 +4,7 @@ use houserule_pages::book::{Audience, Edition, Paper};
 use houserule_pages::screen::PANELS;
 use houserule_pages::sheet;
 
-use super::campaign::BooksOrCampaign;
+use super::books::BooksOrCampaign;
 use super::export::{chosen_sheets, table_named};
 use super::failure::{Done, Failure};
 use super::output::{Output, counted};

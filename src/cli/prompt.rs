@@ -1,11 +1,11 @@
-//! The prompt that `roll` opens when it is given no expression.
+//! The prompt that `roll` and `do` open when they are given no expression.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use houserule::rules::book::DefBody;
-use houserule::rules::{OddsRequest, Rulebook};
+use houserule::rules::names::snake_case;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
@@ -14,33 +14,22 @@ use rustyline::{CompletionType, Config, Context, Editor};
 use super::books::Scene;
 use super::failure::{Done, Failure};
 use super::output::{self, Output};
-use super::roll::Roller;
-use super::{list, odds};
-
-const HELP: &str = "\
-Type dice, a table's heading or code to roll it. Tab completes names.
-  odds EXPR   its odds
-  list        the tables and rules
-  quit        leave, as Ctrl-D does
-Sheets made here last until you leave.";
 
 struct Names {
-    names: Vec<String>,
-    fields: Vec<String>,
+    names: BTreeSet<String>,
+    fields: BTreeSet<String>,
 }
 
 impl Names {
-    fn of(book: &Rulebook) -> Names {
+    fn of(Scene { book, world }: &Scene) -> Names {
         let columns = book.defs.iter().flat_map(|def| match &def.body {
             DefBody::Table(table) => &table.columns[..],
             _ => &[],
         });
         let fields = book.kinds.iter().flat_map(|kind| &kind.fields).map(|field| &field.name);
-        let mut fields: Vec<String> =
-            fields.chain(columns.map(|column| &column.name)).map(|name| name.to_string()).collect();
-        fields.sort_unstable();
-        fields.dedup();
-        Names { names: book.names(book.top()).into_iter().map(String::from).collect(), fields }
+        let fields = fields.chain(columns.map(|column| &column.name)).map(|name| name.to_string()).collect();
+        let sheets = world.sheets.values().filter_map(|sheet| sheet.fields.get("name")?.as_text()).map(snake_case);
+        Names { names: book.names(book.top()).into_iter().map(String::from).chain(sheets).collect(), fields }
     }
 }
 
@@ -68,22 +57,35 @@ fn history_file() -> Option<PathBuf> {
     Some(folder.join("history.txt"))
 }
 
-/// Also reads expressions from a pipe, one a line; then any fault fails the command.
-pub fn run(mut scene: Scene, mut roller: Roller, out: &mut Output) -> Done {
+/// What the lines typed at a prompt do.
+pub trait Session {
+    const GREETING: &str;
+    const HELP: &str;
+
+    fn scene(&self) -> Done<Scene>;
+
+    /// `word` is the line's first word, or empty if it starts a call, and `rest` is what follows it.
+    fn obey(&mut self, line: &str, word: &str, rest: &str, out: &mut Output) -> Done;
+}
+
+/// Also reads lines from a pipe; then any fault fails the command.
+pub fn run<S: Session>(mut session: S, out: &mut Output) -> Done {
     let is_terminal = std::io::stdin().is_terminal();
     let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true).build();
     let mut editor = Editor::<Names, DefaultHistory>::with_config(config).map_err(Failure::new)?;
-    editor.set_helper(Some(Names::of(&scene.book)));
     let history = is_terminal.then(history_file).flatten();
     if let Some(history) = &history {
         // There is no file the first time, and the prompt works without one.
         let _ = editor.load_history(history);
     }
     if is_terminal {
-        output::aside("Type dice, a table or a rule. `help` says more, and Ctrl-D leaves.");
+        output::aside(format_args!("{} `help` says more, and Ctrl-D leaves.", S::GREETING));
     }
     let mut ending = Ok(());
     loop {
+        if is_terminal {
+            editor.set_helper(Some(Names::of(&session.scene()?)));
+        }
         let line = match editor.readline(if is_terminal { "> " } else { "" }) {
             Ok(line) => line,
             Err(ReadlineError::Interrupted) => continue,
@@ -96,17 +98,12 @@ pub fn run(mut scene: Scene, mut roller: Roller, out: &mut Output) -> Done {
         let done = match line.trim().trim_start_matches('\u{feff}') {
             "" => Ok(()),
             "quit" | "exit" => return ending,
-            "help" | "?" => out.line(HELP),
-            "list" => list::definitions(&scene.book, &list::Filter::default(), roller.is_json(), out),
-            line if let Some(typed) = line.strip_prefix("odds ") => {
-                let request = OddsRequest { seed: roller.next_seed(), ..OddsRequest::default() };
-                odds::print(&scene, typed.trim(), request, odds::Layout::of(roller.is_json(), false), out)
+            "help" | "?" => out.line(S::HELP),
+            line => {
+                let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+                let is_call = rest.starts_with('(') && word != "odds";
+                session.obey(line, if is_call { "" } else { word }, rest.trim(), out)
             }
-            line => roller
-                .roll(&scene, line.strip_prefix("roll ").filter(|typed| !typed.starts_with('(')).unwrap_or(line), out)
-                .map(|changes| {
-                    changes.iter().for_each(|change| Arc::make_mut(&mut scene.world).apply(change));
-                }),
         };
         out.flush()?;
         match done {
@@ -129,12 +126,16 @@ mod tests {
     #[test]
     fn completes_names_and_after_a_dot_fields() {
         let book = MemoryLibrary::default()
-            .with("a", "```rule\nrule bribe() { 1 }\nsheet guard { bribed: yesno }\n```")
+            .with("a", "```rule\nrule bribe() { 1 }\nsheet guard { bribed: yesno; name: text }\n```")
             .load("a");
+        let mut game = houserule::Game::new(book).unwrap();
+        game.roll(r#"guard(name = "Ada the Bold")"#).unwrap();
+        let scene = Scene { book: game.book().clone(), world: game.world.into() };
         let complete =
-            |line: &str| Names::of(&book).complete(line, line.len(), &Context::new(&DefaultHistory::new())).unwrap();
+            |line: &str| Names::of(&scene).complete(line, line.len(), &Context::new(&DefaultHistory::new())).unwrap();
         assert_eq!(complete("2 × Bri"), (5, vec!["bribe".into()]));
         assert_eq!(complete("orm.bri"), (4, vec!["bribed".into()]));
         assert_eq!(complete("1..gu"), (3, vec!["guard".into()]));
+        assert_eq!(complete("bribe(ad"), (6, vec!["ada_the_bold".into()]));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use houserule::rules::{Question, Rulebook, Text, Value, World};
+use houserule::rules::{Question, Rulebook, Value, World};
 
 use super::failure::{Done, Failure};
 use super::output::{self, BOLD, DIM, harmless};
@@ -39,11 +39,4 @@ pub fn ask(book: &Rulebook, world: &World, question: &Question) -> Done<Value> {
             (_, _, Err(refusal)) => output::aside(harmless(&refusal)),
         }
     }
-}
-
-/// The sentence that says which questions nobody was asked.
-pub fn defaults_taken(assumed: &[Text]) -> Option<String> {
-    let prompts = assumed.iter().map(|prompt| format!("“{prompt}”"));
-    (!assumed.is_empty())
-        .then(|| format!("Took the default answer to {}.", houserule::rules::names::listed(prompts, "and")))
 }

@@ -1,15 +1,16 @@
 //! `houserule roll`
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use houserule::rules::{Change, DieRoll, Outcome, Program, Rng, Run, Said, Script, Text, Value};
+use houserule::rules::{Change, DieRoll, OddsRequest, Outcome, Program, Rng, Run, Said, Script, Text, Value};
+use houserule_pages::words::defaults_taken;
 use serde::Serialize;
 
-use super::books::{Scene, expression};
-use super::campaign::BooksOrCampaign;
+use super::books::{BooksOrCampaign, Scene, expression};
 use super::failure::{Done, Failure};
 use super::output::{self, Output, harmless};
-use super::{prompt, questions, show};
+use super::{account, list, odds, prompt, questions, show};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -50,6 +51,14 @@ pub fn rng(seed: Option<u64>) -> Done<Rng> {
     Ok(seed.map_or_else(houserule::fresh_rng, |seed| Ok(Rng::from_seed(seed)))?)
 }
 
+pub fn result_of<'a>(run: &'a Run, scene: &Scene, typed: &str) -> Done<&'a Value> {
+    match &run.outcome {
+        Outcome::Done(value) => Ok(value),
+        Outcome::Failed(fault) => Err(Failure::of(&scene.book, typed, std::slice::from_ref(fault))),
+        Outcome::Asks(question) => Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
+    }
+}
+
 #[derive(Serialize)]
 pub struct Rolled<'a> {
     value: serde_json::Value,
@@ -82,7 +91,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     let may_ask = args.count == 1 && questions::is_anyone_there();
     let mut roller = Roller::new(args, may_ask)?;
     if roller.args.words.is_empty() {
-        return prompt::run(scene, roller, out);
+        return prompt::run(Rolling { scene, roller }, out);
     }
     if !roller.roll(&scene, &typed, out)?.is_empty() {
         out.flush()?;
@@ -91,17 +100,47 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     Ok(())
 }
 
+/// The prompt, whose sheets last until it is left.
+struct Rolling {
+    scene: Scene,
+    roller: Roller,
+}
+
+impl prompt::Session for Rolling {
+    const GREETING: &str = "Type dice, a table or a rule.";
+    const HELP: &str = "\
+Type dice, a table's heading or code to roll it. Tab completes names.
+  odds EXPR    its odds
+  list [WORD]  the tables and rules
+  show NAME    one of them
+  quit         leave, as Ctrl-D does
+Sheets made here last until you leave.";
+
+    fn scene(&self) -> Done<Scene> {
+        Ok(self.scene.clone())
+    }
+
+    fn obey(&mut self, line: &str, word: &str, rest: &str, out: &mut Output) -> Done {
+        let Rolling { scene, roller } = self;
+        match (word, rest.is_empty()) {
+            ("list", _) => list::definitions(&scene.book, &list::Filter::typed(rest, false), roller.args.json, out),
+            ("show", false) => show::print(&scene.book, rest, out),
+            ("odds", false) => {
+                let request = OddsRequest { seed: roller.rng.below(u32::MAX).into(), ..OddsRequest::default() };
+                odds::print(scene, rest, request, odds::Layout::of(roller.args.json, false), out)
+            }
+            _ => {
+                let changes = roller.roll(scene, if word == "roll" { rest } else { line }, out)?;
+                changes.iter().for_each(|change| Arc::make_mut(&mut scene.world).apply(change));
+                Ok(())
+            }
+        }
+    }
+}
+
 impl Roller {
     pub fn new(args: Args, may_ask: bool) -> Done<Roller> {
         Ok(Roller { rng: rng(args.seed)?, args, used: (0, 0), may_ask })
-    }
-
-    pub fn is_json(&self) -> bool {
-        self.args.json
-    }
-
-    pub fn next_seed(&mut self) -> u64 {
-        self.rng.below(u32::MAX).into()
     }
 
     fn is_explained(&self) -> bool {
@@ -109,7 +148,7 @@ impl Roller {
     }
 
     /// Gives what the last roll would change.
-    pub fn roll(&mut self, scene: &Scene, typed: &str, out: &mut Output) -> Done<Vec<Change>> {
+    fn roll(&mut self, scene: &Scene, typed: &str, out: &mut Output) -> Done<Vec<Change>> {
         self.roll_program(scene, typed, &scene.compile(typed)?, out)
     }
 
@@ -134,7 +173,7 @@ impl Roller {
             }
             changes = run.changes;
         }
-        if let Some(notice) = questions::defaults_taken(&assumed).filter(|_| !self.args.json && !self.is_explained()) {
+        if let Some(notice) = defaults_taken(&assumed).filter(|_| !self.args.json && !self.is_explained()) {
             out.flush()?;
             output::aside(harmless(&notice));
         }
@@ -179,11 +218,11 @@ impl Roller {
                     // Whoever answers needs to know what has happened so far.
                     let lines = program.explain(&run);
                     if self.is_explained() {
-                        show::working(out, lines.get(lines_seen..).unwrap_or_default(), false)?;
+                        account::working(out, lines.get(lines_seen..).unwrap_or_default(), false)?;
                         lines_seen = lines.len();
                     } else if !self.args.json {
-                        lines_seen = show::rolls(out, &lines, lines_seen)?;
-                        show::said(out, run.said.get(said_seen..).unwrap_or_default())?;
+                        lines_seen = account::rolls(out, &lines, lines_seen)?;
+                        account::said(out, run.said.get(said_seen..).unwrap_or_default())?;
                         said_seen = run.said.len();
                     }
                     out.flush()?;
@@ -209,13 +248,9 @@ impl Roller {
     fn print(&self, scene: &Scene, typed: &str, program: &Program<'_>, run: &Run, out: &mut Output) -> Done {
         let explanation = if self.is_explained() { program.explain(run) } else { Vec::new() };
         if !self.args.json {
-            show::working(out, &explanation, self.args.explain)?;
+            account::working(out, &explanation, self.args.explain)?;
         }
-        let value = match &run.outcome {
-            Outcome::Done(value) => value,
-            Outcome::Failed(fault) => return Err(Failure::of(&scene.book, typed, std::slice::from_ref(fault))),
-            Outcome::Asks(question) => return Err(Failure::new(format!("Nobody answered “{}”.", question.prompt))),
-        };
+        let value = result_of(run, scene, typed)?;
         let world = if run.changes.is_empty() {
             Cow::Borrowed(&*scene.world)
         } else {
@@ -230,12 +265,12 @@ impl Roller {
         }
         let speaks_for_itself = *value == Value::None && !run.said.is_empty();
         if speaks_for_itself || (self.args.count == 1 && !self.args.quiet) {
-            show::said(out, &run.said)?;
+            account::said(out, &run.said)?;
         }
         match self.args.count {
             _ if speaks_for_itself => Ok(()),
-            1 => show::result(out, &scene.book, &world, value),
-            _ => out.line(show::in_a_line(value, &world)),
+            1 => account::result(out, &scene.book, &world, value),
+            _ => out.line(account::in_a_line(value, &world)),
         }
     }
 }

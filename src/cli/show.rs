@@ -1,70 +1,116 @@
-//! A run's working and result, as a person reads them.
+//! `houserule show`
 
-use houserule::rules::names::as_words;
-use houserule::rules::{Formula, Line, Rulebook, Said, Value, World};
+use houserule::rules::book::{BookId, Def, DefBody, DefId, Meaning, SectionId};
+use houserule::rules::names::{did_you_mean, listed, snake_case};
+use houserule::rules::table::{Key, Row, Table};
+use houserule::rules::{Rulebook, Span};
 
-use super::failure::Done;
-use super::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
+use super::books::{BooksOrCampaign, expression};
+use super::failure::{Done, Failure};
+use super::list::layers;
+use super::output::{BOLD, DIM, Output, PLAIN};
 
-/// About a screenful.
-const LINES_SHOWN: usize = 30;
+#[derive(clap::Args)]
+pub struct Args {
+    /// A name or heading, or the first cell of a row, such as an item or a monster
+    #[arg(value_name = "NAME", required = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    books: BooksOrCampaign,
+}
 
-/// Unless `is_whole`, the deepest steps of a long explanation are left out.
-pub fn working(out: &mut Output, lines: &[Line], is_whole: bool) -> Done {
-    let mut depths: Vec<u16> = lines.iter().map(|line| line.depth).collect();
-    depths.sort_unstable();
-    let too_deep = depths.get(LINES_SHOWN).filter(|_| !is_whole).map_or(u16::MAX, |depth| (*depth).max(depths[0] + 1));
-    let most = if is_whole { usize::MAX } else { LINES_SHOWN };
-    let mut shown = 0;
-    for line in lines.iter().filter(|line| line.depth < too_deep).take(most) {
-        let text = if is_whole { line.text.clone() } else { without_middle(&line.text) };
-        out.piece(PLAIN, &format!("{}{text}", "  ".repeat(usize::from(line.depth) + 1)))?;
-        out.styled(DIM, line.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default())?;
-        shown += 1;
+pub fn run(args: Args, out: &mut Output) -> Done {
+    print(&args.books.scene_for("")?.book, &expression(&args.words), out)
+}
+
+pub fn print(book: &Rulebook, typed: &str, out: &mut Output) -> Done {
+    let name = snake_case(typed);
+    let meaning = match book.table_by_heading(typed) {
+        Meaning::Unknown => book.resolve(&name, book.top()),
+        known => known,
+    };
+    let rows = || tables(book).flat_map(|(def, table)| table.rows.iter().map(move |row| (def, table, row)));
+    let mut found: Vec<_> = rows().filter(|(.., row)| key(row).is_some_and(|key| snake_case(key) == name)).collect();
+    if found.first().is_some_and(|(def, ..)| def.book != BookId(0)) {
+        // A book that lists the thing itself has no use for `core`'s figures.
+        found.retain(|(def, ..)| def.book != BookId(0));
     }
-    if shown < lines.len() {
-        out.styled(DIM, format!("  … and {}, which --explain shows", counted(lines.len() - shown, "more step")))?;
+    let sections = (0..book.sections.len() as u32).map(SectionId);
+    let section = sections.rev().find(|id| book.section(*id).name == name && book.written(*id).level > 0);
+    match (meaning, section) {
+        (Meaning::Def(id), _) => definition(book, book.def(id), out),
+        (Meaning::Ambiguous(names), _) => {
+            Err(Failure::new(format!("Several tables are called `{typed}`. Name one: {}.", listed(names, "or"))))
+        }
+        _ if !found.is_empty() => found.into_iter().try_for_each(|(def, table, row)| {
+            heading(book, &table.title, def.span, out)?;
+            let cells =
+                table.columns.iter().zip(&row.cells).filter(|(_, cell)| !matches!(&*cell.text, "" | "-" | "–" | "—"));
+            out.flow(
+                &cells.map(|(column, cell)| (column.heading.to_string(), cell.text.to_string())).collect::<Vec<_>>(),
+            )
+        }),
+        (_, Some(id)) => as_written(book, id, out),
+        (Meaning::Off(why), None) => Err(Failure::new(format!("`{typed}` is switched off. {why}"))),
+        (Meaning::Unknown, None) => {
+            let sections = book.sections.iter().map(|section| section.name.as_str());
+            let known =
+                book.names(book.top()).into_iter().chain(sections).chain(rows().filter_map(|(.., row)| key(row)));
+            let hint = did_you_mean(typed, known).unwrap_or_else(|| "Give its book with `-b`.".into());
+            Err(Failure::new(format!("No table, rule, section or row is called `{typed}`. {hint}")))
+        }
+    }
+}
+
+/// Those in force, the topmost book's first.
+fn tables(book: &Rulebook) -> impl Iterator<Item = (&Def, &Table)> {
+    let in_force = (0..book.defs.len() as u32).rev().map(DefId).filter(|id| book.in_force(*id) == Some(*id));
+    in_force.map(|id| book.def(id)).filter_map(|def| match &def.body {
+        DefBody::Table(table) => Some((def, &**table)),
+        _ => None,
+    })
+}
+
+fn key(row: &Row) -> Option<&str> {
+    matches!(row.key, Key::Text(_)).then(|| row.cells[0].text.as_str())
+}
+
+fn heading(book: &Rulebook, title: &str, span: Span, out: &mut Output) -> Done {
+    out.piece(BOLD, title)?;
+    out.styled(DIM, book.sources.locate(span).map(|place| format!("  ({place})")).unwrap_or_default())
+}
+
+/// A table as amended. Anything else as it is written, after each layer that lies beneath it.
+fn definition(book: &Rulebook, def: &Def, out: &mut Output) -> Done {
+    if let DefBody::Table(table) = &def.body {
+        heading(book, &table.title, def.span, out)?;
+        let headings = table.columns.iter().map(|column| column.heading.to_string()).collect();
+        let rows = table.rows.iter().map(|row| row.cells.iter().map(|cell| cell.text.to_string()).collect());
+        let mut layout = vec![(PLAIN, false); table.columns.len()];
+        layout[0].0 = BOLD;
+        return out.columns(&layout, &std::iter::once(headings).chain(rows).collect::<Vec<_>>());
+    }
+    for (index, layer) in layers(book, def).collect::<Vec<_>>().into_iter().rev().enumerate() {
+        let title = format!("{}{}", if index == 0 { "" } else { "\n" }, book.written(layer.section).title);
+        heading(book, &title, layer.span, out)?;
+        if !layer.description.is_empty() {
+            out.styled(DIM, format!("// {}", layer.description))?;
+        }
+        source(book, layer.span, out)?;
     }
     Ok(())
 }
 
-/// The working's rolls alone, after the first `seen`, on one line. Gives how many there are in all.
-pub fn rolls(out: &mut Output, lines: &[Line], seen: usize) -> Done<usize> {
-    let is_roll = |line: &&Line| line.text.split_once(": ").is_some_and(|(dice, _)| Formula::parse(dice).is_ok());
-    let rolls: Vec<&str> = lines.iter().filter(is_roll).map(|line| line.text.as_str()).collect();
-    if rolls.len() > seen {
-        out.styled(DIM, format!("  {}", shortened(&rolls[seen..].join("; "), 400)))?;
-    }
-    Ok(rolls.len())
+/// With the sections under it.
+fn as_written(book: &Rulebook, id: SectionId, out: &mut Output) -> Done {
+    let later = (id.0..book.sections.len() as u32).map(SectionId);
+    let last = later.take_while(|later| book.enclosing(*later).any(|above| above == id)).last().unwrap_or(id);
+    let section = book.written(id);
+    heading(book, &section.heading, section.heading_span, out)?;
+    book.section_off(id).iter().try_for_each(|why| out.line(why))?;
+    source(book, section.body.to(book.written(last).body), out)
 }
 
-/// A long line keeps its end, which holds the total.
-fn without_middle(text: &str) -> String {
-    const KEPT: usize = 100;
-    if text.len() <= 3 * KEPT {
-        return text.into();
-    }
-    format!("{} … {}", &text[..text.floor_char_boundary(KEPT)], &text[text.ceil_char_boundary(text.len() - KEPT)..])
-}
-
-pub fn said(out: &mut Output, said: &[Said]) -> Done {
-    said.iter().try_for_each(|said| {
-        out.line(if said.secret { format!("(secret) {}", said.text) } else { said.text.to_string() })
-    })
-}
-
-pub fn in_a_line(value: &Value, world: &World) -> String {
-    value.show(&|id| world.name_of(id))
-}
-
-/// A sheet, or a record of several fields, takes a line for each field.
-pub fn result(out: &mut Output, book: &Rulebook, world: &World, value: &Value) -> Done {
-    match value {
-        Value::Sheet(id) if world.sheets.contains_key(id) => super::sheet::print(out, book, world, *id, false),
-        Value::Record(record) if record.values().len() > 1 => {
-            let row = |(name, value): (&houserule::rules::Text, _)| vec![as_words(name), in_a_line(value, world)];
-            out.columns(&[(PLAIN, false), (BOLD, false)], &record.fields().map(row).collect::<Vec<_>>())
-        }
-        _ => out.styled(BOLD, in_a_line(value, world)),
-    }
+fn source(book: &Rulebook, span: Span, out: &mut Output) -> Done {
+    book.sources.excerpt(span, "").trim().lines().try_for_each(|line| out.line(line))
 }

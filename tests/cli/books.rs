@@ -69,6 +69,13 @@ test_books!(
     dcc: "dcc", hammercrawl: "hammercrawl", holmes: "holmes", pandemonium: "pandemonium"
 );
 
+/// An `expect` line cannot hear what is said.
+#[test]
+fn a_new_level_in_bishop_tells_the_mix_of_classes() {
+    let level_up = r#"let who = new_character(1, "thief", "Pip", "human"); who.xp = 50; level_up(who, "warrior")"#;
+    run(&format!("roll -b bishop --seed 1 '{level_up}'")).shows("Pip is now thief 1, warrior ½.");
+}
+
 #[test]
 fn no_book_is_left_untested() {
     let mut names = built_in_names();

@@ -168,3 +168,14 @@ fn new_makes_characters_alone_or_in_bulk() {
     assert_eq!(desk.run("new -c c -n 3 --json").json_lines().len(), 3);
     desk.run("do -c c -q 'len(party())'").prints("3\n");
 }
+
+/// A view works each derived field out once, which must not hide that it came from a secret.
+#[test]
+fn every_field_that_shares_a_secret_step_is_secret() {
+    let fields =
+        "secret nerve: number = 7\ninner = nerve + 1\nfirst = inner + 1\nsecond = inner + 2\nplain = hp + load";
+    let desk = Desk::new().file("a.md", rules(&format!("amend sheet character {{\n{fields}\n}}")));
+    desk.run("roll -q -b a.md 'character(gold = 2)'")
+        .shows("First: 9 (secret)   Second: 10 (secret)")
+        .shows("Plain: 3\n");
+}

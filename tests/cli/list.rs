@@ -45,3 +45,17 @@ fn actions_are_those_that_can_be_run_at_the_table() {
     let count = |name: &str| listed.iter().filter(|def| def["name"] == name).count();
     assert_eq!([count("attack"), count("roll_up"), count("bribe")], [1, 0, 0]);
 }
+
+#[test]
+fn options_come_before_sections_and_printing_tags_are_not_offered() {
+    let book = format!("# Tolls\n## Bridges [Referee] [Screen] [Old]\n{}", rules("option toll from [1, 2] = 1"));
+    Desk::new().file("a.md", book).run("list -b a.md --switches").prints(
+        "option  toll   1   1 or 2\ntag     [Old]  on\n\nSections that are on\n  Tolls: tolls\n  Bridges: bridges\n",
+    );
+}
+
+#[test]
+fn a_replaced_action_stays_in_its_chapter() {
+    let desk = Desk::new().file("a.md", format!("## Mine\n{}", rules("replace action kill(who) { base.kill(who) }")));
+    desk.run("list -b a.md --actions kill").prints("Blows and Wounds\n  kill(who)  Dies at once.\n");
+}

@@ -119,7 +119,7 @@ fn words(value: &Value, world: &World) -> String {
     match value {
         Value::None | Value::Blank(_) => String::new(),
         Value::Int(number) => with_commas(number).replace('-', "−"),
-        Value::Big(number) if *number.denominator() > 12u8.into() => crate::words::decimal(number.to_f64().value(), 2),
+        Value::Big(number) if !number.is_int() => crate::words::fraction(number),
         Value::List(items) => items.iter().map(|item| words(item, world)).collect::<Vec<_>>().join(", "),
         Value::Record(record) => {
             let fields =

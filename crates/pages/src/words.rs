@@ -1,6 +1,7 @@
 //! Numbers and names as people read them.
 
-use houserule_rules::names::as_words;
+use houserule_rules::RBig;
+use houserule_rules::names::{as_words, listed};
 
 /// Never rounds a chance to certainty or to nothing.
 pub fn percent(share: f64, is_certain: bool) -> String {
@@ -48,4 +49,21 @@ pub fn shortened(text: &str, most: usize) -> String {
         short.push('…');
     }
     short
+}
+
+/// A fraction as a sheet gives it: `1/2`, but `5.14` and not `257/50`.
+pub fn fraction(number: &RBig) -> String {
+    if *number.denominator() > 12u8.into() { decimal(number.to_f64().value(), 2) } else { number.to_string() }
+}
+
+/// The sentence that says which questions nobody was asked.
+pub fn defaults_taken(prompts: &[impl AsRef<str>]) -> Option<String> {
+    let quoted = prompts.iter().map(|prompt| format!("“{}”", prompt.as_ref()));
+    let questions = match prompts.len() {
+        0 => return None,
+        1 | 2 => listed(quoted, "and"),
+        // A prompt with a hole in it says the least.
+        many => format!("{many} questions, such as {}", quoted.min_by_key(|prompt| prompt.contains('…'))?),
+    };
+    Some(format!("Took the default answer to {questions}."))
 }

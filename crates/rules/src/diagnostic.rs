@@ -52,7 +52,7 @@ impl Diagnostic {
         let mut group = Group::with_title(level.primary_title(&self.message));
         let file = sources.file(self.span.file);
         let text = file.map_or(typed, |file| &file.text);
-        if self.span != Span::NOWHERE && !text.is_empty() {
+        if self.span != Span::NOWHERE && !text.is_empty() && !sources.is_built_in_refusal(self.span) {
             let start = text.floor_char_boundary(self.span.start as usize);
             let end = text.floor_char_boundary(self.span.end as usize).max(start);
             // A whole table or rule would bury the message, so only its first line is marked.

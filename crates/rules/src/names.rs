@@ -28,16 +28,18 @@ pub fn is_same_switch(one: &str, other: &str) -> bool {
     key(one) == key(other)
 }
 
-/// A hint that names the candidate nearest to a misspelt name, if one is near.
+/// A hint that names the candidate nearest to a misspelt name, or failing that one whose first word it is.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let wanted = name.to_lowercase();
     let slack = wanted.chars().count() / 3;
-    let (_, nearest) = candidates
-        .into_iter()
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= 2 * slack && name.len() < 200)
-        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= slack)
-        .min()?;
+    let distance = |candidate: &str| {
+        let is_near = candidate.len().abs_diff(name.len()) <= 2 * slack && name.len() < 200;
+        let edits = is_near.then(|| strsim::osa_distance(&wanted, &candidate.to_lowercase()));
+        let begins = || candidate.split_once([' ', '_']).is_some_and(|(first, _)| first.eq_ignore_ascii_case(name));
+        edits.filter(|edits| *edits <= slack).or_else(|| begins().then_some(slack + candidate.len()))
+    };
+    let others = candidates.into_iter().filter(|candidate| *candidate != name);
+    let (_, nearest) = others.filter_map(|candidate| Some((distance(candidate)?, candidate))).min()?;
     Some(format!("Did you mean `{nearest}`?"))
 }
 

@@ -62,6 +62,7 @@ impl std::fmt::Display for Location {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<(FileText, OnceLock<Vec<usize>>)>,
+    pub(crate) built_in: Vec<FileId>,
 }
 
 impl Sources {
@@ -78,6 +79,11 @@ impl Sources {
     pub fn excerpt<'a>(&'a self, span: Span, typed: &'a str) -> &'a str {
         let text = self.file(span.file).map_or(typed, |file| &file.text);
         text.get(span.bytes()).unwrap_or_default()
+    }
+
+    /// Whether the span is a `fail` in a built-in book. Its sentence is meant for the table, and its place helps nobody.
+    pub fn is_built_in_refusal(&self, span: Span) -> bool {
+        self.built_in.contains(&span.file) && self.excerpt(span, "").starts_with("fail ")
     }
 
     /// `None` for a span in typed text.

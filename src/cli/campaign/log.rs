@@ -7,9 +7,9 @@ use houserule::rules::DieRoll;
 use houserule_campaign::{Actor, Campaign, Entry, EntryId, Filter, Kind, State};
 
 use super::{Named, find_sheet, viewer};
+use crate::cli::account;
 use crate::cli::failure::Done;
 use crate::cli::output::{BOLD, DIM, Output, PLAIN, counted, shortened};
-use crate::cli::show;
 
 /// At a terminal, unless more are asked for.
 const LATEST: u32 = 30;
@@ -166,7 +166,7 @@ fn dice(dice: &[DieRoll]) -> String {
 fn in_full(entry: &Entry, out: &mut Output) -> Done {
     if !entry.workings.explanation.is_empty() {
         out.line("Working:")?;
-        show::working(out, &entry.workings.explanation, true)?;
+        account::working(out, &entry.workings.explanation, true)?;
     }
     if entry.workings.effects.len() > EFFECTS_SHOWN + 1 && entry.kind != Kind::Rules {
         out.line("All changes:")?;

@@ -1,8 +1,9 @@
-//! `houserule campaign`, `houserule do`, and `-c` for other commands.
+//! `houserule campaign` and `houserule do`
 
 mod adopt;
 mod log;
 pub mod play;
+mod prompt;
 mod show;
 
 use std::path::{Path, PathBuf};
@@ -10,9 +11,9 @@ use std::path::{Path, PathBuf};
 use clap::{Subcommand, ValueHint};
 use houserule::rules::names::{did_you_mean, listed, with_commas};
 use houserule::rules::{SheetId, World};
-use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Error, PlayerId, Reveal, State};
+use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Error, PlayerId, Reveal};
 
-use super::books::{Books, Scene};
+use super::books::Books;
 use super::failure::{Done, Failure};
 use super::output::{self, Output, counted, harmless};
 
@@ -216,11 +217,18 @@ fn viewer(as_players: bool) -> Actor {
 }
 
 /// A path as it must be typed in a command that we suggest.
-fn typable(path: &Path) -> String {
-    let path = path.display().to_string();
-    let plain_marks = if cfg!(windows) { r"/._-\:" } else { "/._-" };
-    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || plain_marks.contains(letter));
-    harmless(&if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }).into_owned()
+pub fn typable(path: &Path) -> String {
+    quoted(&harmless(&path.display().to_string()), cfg!(windows))
+}
+
+/// Only double quotes serve in both of Windows' shells, and no path there holds one.
+fn quoted(path: &str, is_windows: bool) -> String {
+    let plain_marks = if is_windows { r"/._-\:" } else { "/._-" };
+    match (path.chars().all(|letter| letter.is_alphanumeric() || plain_marks.contains(letter)), is_windows) {
+        (true, _) => path.to_owned(),
+        (false, true) => format!("\"{path}\""),
+        (false, false) => shell_words::quote(path).into_owned(),
+    }
 }
 
 pub fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
@@ -247,45 +255,6 @@ pub fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
     }
 }
 
-/// `-b`, or `-c` in its place, for commands that change nothing.
-#[derive(clap::Args, Clone, Default)]
-pub struct BooksOrCampaign {
-    #[command(flatten)]
-    books: Books,
-    /// Use this campaign's books and sheets; nothing is changed or journaled
-    #[arg(short = 'c', long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "names")]
-    campaign: Option<PathBuf>,
-}
-
-impl BooksOrCampaign {
-    pub fn scene_for(&self, typed: &str) -> Done<Scene> {
-        let Some(file) = &self.campaign else { return self.books.scene_for(typed) };
-        let state = open(file)?.state()?;
-        let mut scene = Scene::of(&state);
-        if !self.books.settings.is_empty() {
-            scene.book = state.book_with(&self.books.settings).into();
-        }
-        if scene.book.has_errors() { Err(Failure::of(&scene.book, "", &scene.book.faults)) } else { Ok(scene) }
-    }
-
-    pub fn is_campaign(&self) -> bool {
-        self.campaign.is_some()
-    }
-
-    /// For a roll that would have changed the sheets.
-    pub fn say_nothing_was_kept(&self) {
-        if let Some(file) = &self.campaign {
-            output::aside(format_args!("Nothing was kept. To play it for real: houserule do -c {} …", typable(file)));
-        }
-    }
-}
-
-impl Scene {
-    pub fn of(state: &State) -> Scene {
-        Scene { book: state.book.clone(), world: state.world.clone() }
-    }
-}
-
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
         match error {
@@ -293,5 +262,17 @@ impl From<Error> for Failure {
             Error::Unwritten(error) => error.into(),
             other => Failure::new(other),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quoted;
+
+    #[test]
+    fn a_suggested_path_is_quoted_for_the_shell_of_its_system() {
+        assert_eq!(quoted(r"C:\games\keep.campaign", true), r"C:\games\keep.campaign");
+        assert_eq!(quoted(r"My Games\Orm's keep", true), r#""My Games\Orm's keep""#);
+        assert_eq!(quoted("My Games/Orm's keep", false), r"'My Games/Orm'\''s keep'");
     }
 }

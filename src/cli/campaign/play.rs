@@ -7,12 +7,13 @@ use houserule::rules::names::listed;
 use houserule::rules::{Change, Value};
 use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Kind, OpenQuestion, Receipt, Reply, Request, State};
 
+use super::prompt::Playing;
 use super::{Named, log, typable, warn_of_backups};
 use crate::cli::books::expression;
 use crate::cli::failure::{Done, Failure};
 use crate::cli::output::{self, DIM, Output, harmless};
 use crate::cli::sheet::calling;
-use crate::cli::{questions, roll, show};
+use crate::cli::{account, questions, roll};
 
 /// Few enough that other writers get their turn.
 const RUNS_IN_A_COMMIT: u32 = 200;
@@ -23,9 +24,15 @@ pub struct Args {
     /// The campaign's file
     #[arg(short = 'c', long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     campaign: PathBuf,
-    /// Dice, a table's heading, or code such as 'hurt(brom, d6)'
-    #[arg(value_name = "EXPR", required = true)]
+    /// Dice, a table's heading, or code such as 'hurt(brom, d6)'; with none, a prompt opens
+    #[arg(value_name = "EXPR")]
     words: Vec<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
     /// Add this to the first roll
     #[arg(short, long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = modifier, allow_negative_numbers = true)]
     modifier: i64,
@@ -94,15 +101,42 @@ impl Shared {
 }
 
 pub fn run(args: Args, out: &mut Output) -> Done {
-    let manner = args.shared.manner(args.answers);
-    let asked = Request {
-        dice: args.shared.dice,
-        modifier: args.modifier,
-        secret: args.secret,
-        take_defaults: args.shared.defaults || args.count > 1,
-        ..Request::typed(expression(&args.words))
-    };
-    request(super::open(&args.campaign)?, asked, args.count, manner, out)
+    let campaign = super::open(&args.campaign)?;
+    if !args.words.is_empty() {
+        return args.options.act(campaign, expression(&args.words), out);
+    }
+    let Options { modifier, answers, shared, count, .. } = &args.options;
+    if *modifier != 0 || *count != 1 || !answers.is_empty() || !shared.dice.is_empty() {
+        return Err(Failure::new(
+            "These options are for one roll. Give the roll too, or type them after it at the prompt.",
+        ));
+    }
+    crate::cli::prompt::run(Playing { campaign, usual: args.options }, out)
+}
+
+impl Options {
+    /// With the marks that the prompt was opened with.
+    pub fn over(mut self, usual: &Options) -> Options {
+        self.secret |= usual.secret;
+        self.shared.defaults |= usual.shared.defaults;
+        self.shared.json |= usual.shared.json;
+        if !self.shared.quiet && !self.shared.explain {
+            (self.shared.quiet, self.shared.explain) = (usual.shared.quiet, usual.shared.explain);
+        }
+        self
+    }
+
+    pub fn act(self, campaign: &Campaign, typed: String, out: &mut Output) -> Done {
+        let manner = self.shared.manner(self.answers);
+        let asked = Request {
+            dice: self.shared.dice,
+            modifier: self.modifier,
+            secret: self.secret,
+            take_defaults: self.shared.defaults || self.count > 1,
+            ..Request::typed(typed)
+        };
+        request(campaign, asked, self.count, manner, out)
+    }
 }
 
 pub fn request(campaign: &Campaign, request: Request, times: u32, manner: Manner, out: &mut Output) -> Done {
@@ -222,11 +256,11 @@ impl<'a> Play<'a> {
         let is_the_story = entry.kind != Kind::Question && said.is_empty();
         let is_brief = lines.len() <= BRIEF_WORKING && entry.kind != Kind::Question;
         if with_working && (self.manner.explain || (self.seen.rolls == 0 && (is_the_story || is_brief))) {
-            show::working(out, lines, self.manner.explain)?;
+            account::working(out, lines, self.manner.explain)?;
         } else if with_working {
-            self.seen.rolls = show::rolls(out, lines, self.seen.rolls)?;
+            self.seen.rolls = account::rolls(out, lines, self.seen.rolls)?;
         }
-        show::said(out, said.get(self.seen.said..).unwrap_or_default())?;
+        account::said(out, said.get(self.seen.said..).unwrap_or_default())?;
         self.seen.said = said.len();
         Ok(())
     }
@@ -249,7 +283,7 @@ impl<'a> Play<'a> {
             if is_new_character
                 || (entry.account.said.is_empty() && matches!(value, Value::Sheet(_) | Value::Record(_)))
             {
-                show::result(out, &state.book, &state.world, value)?;
+                account::result(out, &state.book, &state.world, value)?;
             } else if let Some(result) = entry.account.result.as_ref().filter(|_| value.as_sheet().is_none()) {
                 out.styled(output::BOLD, result)?;
             }

@@ -8,10 +8,10 @@ use houserule_campaign::{Actor, State};
 use serde_json::json;
 
 use super::{Named, entries, find_sheet, play, viewer};
+use crate::cli::account::in_a_line;
 use crate::cli::failure::Done;
-use crate::cli::output::{BOLD, DIM, Output, PLAIN};
+use crate::cli::output::{BOLD, DIM, Output, PLAIN, counted};
 use crate::cli::sheet::{self, calling, public};
-use crate::cli::show::in_a_line;
 
 const SCHEDULED_SHOWN: usize = 10;
 
@@ -21,6 +21,9 @@ pub struct Args {
     named: Named,
     /// A sheet's name or number, or `world`
     sheet: Option<String>,
+    /// List finished encounters and the monsters that died or fled too
+    #[arg(long)]
+    all: bool,
     /// As the players see it, without secrets
     #[arg(long)]
     players: bool,
@@ -36,7 +39,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
         (Some(id), true) => out.json(&sheet_json(&state, viewer, id)),
         (Some(id), false) => sheet::print(out, &state.book, &world, id, args.players),
         (None, true) => out.json(&overview_json(&state, viewer)),
-        (None, false) => overview(&state, viewer, out),
+        (None, false) => overview(&state, viewer, args.all, out),
     }
 }
 
@@ -45,7 +48,7 @@ pub fn book_names(book: &Rulebook) -> String {
     if named.is_empty() { "core".to_owned() } else { listed(named, "and") }
 }
 
-fn overview(state: &State, viewer: Actor, out: &mut Output) -> Done {
+fn overview(state: &State, viewer: Actor, all: bool, out: &mut Output) -> Done {
     let (book, world) = (&*state.book, &*state.world_for(viewer));
     let settings =
         book.settings.iter().filter(|_| viewer.is_referee()).map(|(name, value)| format!(", {name} = {value}"));
@@ -63,13 +66,17 @@ fn overview(state: &State, viewer: Actor, out: &mut Output) -> Done {
         .flat_map(|list| list.parts().iter().filter_map(Value::as_sheet))
         .collect();
     let listed = world.sheets.keys().filter(|id| **id != SheetId::WORLD && !held.contains(id));
-    let rows = listed.map(|id| row(book, world, *id)).collect();
+    let (past, present): (Vec<SheetId>, Vec<_>) = listed.partition(|id| !all && is_past(book, world, **id));
+    let rows = present.into_iter().map(|id| row(book, world, id)).collect();
     section(
         "Sheets",
         &[(DIM, true), (BOLD, false), (PLAIN, false), (PLAIN, false), (PLAIN, false), (PLAIN, false)],
         rows,
         out,
     )?;
+    if !past.is_empty() {
+        out.styled(DIM, format!("  … and {} from past fights, which --all shows", counted(past.len(), "sheet")))?;
+    }
 
     let soonest = world.schedule.iter().take(SCHEDULED_SHOWN).map(|event| {
         let stuck =
@@ -89,6 +96,12 @@ fn overview(state: &State, viewer: Actor, out: &mut Output) -> Done {
     section("Waiting for an answer", &[(DIM, true), (PLAIN, false)], rows, out)
 }
 
+fn is_past(book: &Rulebook, world: &World, id: SheetId) -> bool {
+    let [status, over] = public(book, world, id, ["status", "over"]);
+    let is_beaten = matches!(status.as_ref().and_then(Value::as_text), Some("dead" | "fled"));
+    over == Some(true.into()) || (is_beaten && calling(book, world, id).is_none())
+}
+
 fn section(title: &str, layout: &[(anstyle::Style, bool)], rows: Vec<Vec<String>>, out: &mut Output) -> Done {
     if rows.is_empty() {
         return Ok(());
@@ -98,17 +111,15 @@ fn section(title: &str, layout: &[(anstyle::Style, bool)], rows: Vec<Vec<String>
 }
 
 fn row(book: &Rulebook, world: &World, id: SheetId) -> Vec<String> {
-    let field = |name| public(book, world, id, name);
+    let [hp, max_hp, armour_class, conditions] =
+        public(book, world, id, ["hp", "max_hp", "armour_class", "conditions"]);
     vec![
         format!("  {}", id.0),
         world.name_of(id),
         calling(book, world, id).unwrap_or_else(|| world.sheets[&id].kind.replace('_', " ")),
-        field("hp").zip(field("max_hp")).map(|(hp, most)| format!("hp {hp}/{most}")).unwrap_or_default(),
-        field("armour_class").map(|class| format!("AC {class}")).unwrap_or_default(),
-        field("conditions")
-            .filter(|list| !list.parts().is_empty())
-            .map(|list| in_a_line(&list, world))
-            .unwrap_or_default(),
+        hp.zip(max_hp).map(|(hp, most)| format!("hp {hp}/{most}")).unwrap_or_default(),
+        armour_class.map(|class| format!("AC {class}")).unwrap_or_default(),
+        conditions.filter(|list| !list.parts().is_empty()).map(|list| in_a_line(&list, world)).unwrap_or_default(),
     ]
 }
 

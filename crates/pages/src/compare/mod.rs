@@ -9,7 +9,7 @@ mod view;
 
 use std::sync::Arc;
 
-use houserule_rules::names::{listed, with_commas};
+use houserule_rules::names::with_commas;
 use houserule_rules::{Diagnostic, Method, Odds, Rulebook, Text};
 
 pub use figure::Figure;
@@ -94,10 +94,7 @@ impl Comparison {
         let mut assumed: Vec<&Text> = all().flat_map(|odds| &odds.assumed).collect();
         assumed.sort();
         assumed.dedup();
-        if !assumed.is_empty() {
-            let questions = listed(assumed.iter().map(|question| format!("“{question}”")), "and");
-            notes.push(format!("Took the default answer to {questions}."));
-        }
+        notes.extend(crate::words::defaults_taken(&assumed));
         notes
     }
 }

@@ -63,6 +63,12 @@ impl BookText {
         let files = vec![FileText { path: format!("{name}.md"), text: markdown.into() }];
         BookText { id: name.into(), name: name.into(), files }
     }
+
+    /// Only a built-in book has its short name for an id, and its chapters in a folder of that name.
+    pub(super) fn is_built_in(&self) -> bool {
+        let is_chapter = |file: &FileText| file.path.split_once('/').is_some_and(|(folder, _)| folder == self.id);
+        self.id == self.name && self.files.iter().all(is_chapter)
+    }
 }
 
 impl MemoryLibrary {

@@ -5,6 +5,7 @@ mod dropping;
 mod layers;
 mod library;
 mod links;
+mod mistyped;
 mod naming;
 mod needs;
 mod scope;

@@ -4,9 +4,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{BookId, DefBody, DefId, Meaning, Rulebook};
-use crate::diagnostic::Diagnostic;
-use crate::names::did_you_mean;
-use crate::source::{FileId, Span};
 use crate::value::Text;
 
 #[derive(Debug, Default)]
@@ -87,30 +84,6 @@ impl Rulebook {
         let mut names: Vec<&str> = visible.map(|(name, _)| name.as_str()).collect();
         names.sort_unstable();
         names
-    }
-
-    /// For typed text that is no code, but could be a heading: plain words, the first a capital or near a real one.
-    pub(crate) fn unknown_heading(&self, typed: &str) -> Option<Diagnostic> {
-        if !typed.chars().all(|letter| letter.is_alphabetic() || " '’-&".contains(letter)) {
-            return None;
-        }
-        let titles = || {
-            self.defs.iter().rev().filter_map(|def| match &def.body {
-                DefBody::Table(table) => Some(table.title.as_str()),
-                _ => None,
-            })
-        };
-        let wanted = typed.trim().to_lowercase();
-        let longer = || {
-            titles().find(|title| title.contains(' ') && wanted.contains(' ') && title.to_lowercase().contains(&wanted))
-        };
-        let near = did_you_mean(typed, titles()).or_else(|| longer().map(|title| format!("Did you mean `{title}`?")));
-        let general = || "Give its book with `-b`. `houserule list` shows a book's tables.".into();
-        let hint = near.or_else(|| typed.starts_with(char::is_uppercase).then(general))?;
-        Some(
-            Diagnostic::error(Span::new(FileId::TYPED, 0..typed.len()), format!("No table is headed “{typed}”."))
-                .hint(hint),
-        )
     }
 
     /// The table that someone means by typing its whole heading, in any letter case.

@@ -137,6 +137,9 @@ impl Reader<'_> {
 
     fn parse(&mut self, text: &BookText) -> Layer {
         let files: Vec<_> = text.files.iter().map(|file| (self.stack.sources.add(file.clone()), file)).collect();
+        if text.is_built_in() {
+            self.stack.sources.built_in.extend(files.iter().map(|(id, _)| *id));
+        }
         let is_large =
             files.len() > 1 && text.files.iter().map(|file| file.text.len()).sum::<usize>() > BYTES_WORTH_THREADS;
         let read = |(id, file): &(FileId, &FileText)| read_file(*id, file);

@@ -13,6 +13,9 @@ use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Text, Value};
 
+/// These say where a section is printed. They are no rules to choose among, so they are not offered as switches.
+const PRINTING_TAGS: [&str; 2] = ["referee", "screen"];
+
 #[derive(Debug, Default)]
 pub(super) struct Switchboard {
     /// By their own names and by their headings', in document order.
@@ -256,7 +259,8 @@ impl Rulebook {
                 }
             }
         }
-        switches.extend(self.switchboard.tags.values().enumerate().map(|(index, tag)| Switch {
+        let tags = self.switchboard.tags.iter().enumerate().filter(|(_, (key, _))| !PRINTING_TAGS.contains(&&***key));
+        switches.extend(tags.map(|(index, (_, tag))| Switch {
             name: format!("[{tag}]"),
             title: tag.to_string(),
             kind: SwitchKind::Tag,

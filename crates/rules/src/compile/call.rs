@@ -178,7 +178,12 @@ impl<'a> Compiler<'a> {
         let takes_sheet = |position: usize| {
             routine.parameters.get(position).is_some_and(|each| matches!(each.kind, Some(TypeName::Sheet(_))))
         };
+        let takes_choice = |place: Option<usize>| {
+            let parameter = place.and_then(|place| routine.parameters.get(place));
+            parameter.is_some_and(|each| each.kind == Some(TypeName::Text) && each.choices.is_some())
+        };
         for (position, Argument { name, value }) in call.arguments.iter().enumerate() {
+            let place = name.as_ref().map_or(Some(position), |name| names().position(|known| known == name.text));
             let operand = match &value.kind {
                 // Several things may bear a name, and the call can tell whose is meant.
                 ExprKind::Name(thing)
@@ -186,10 +191,12 @@ impl<'a> Compiler<'a> {
                 {
                     self.constant(Value::Text(thing.clone()))
                 }
+                ExprKind::Name(word) if takes_choice(place) && self.is_bare_word(word, value.span) => {
+                    self.constant(Value::Text(word.clone()))
+                }
                 _ => self.value(value, None),
             }
             .operand;
-            let place = name.as_ref().map_or(Some(position), |name| names().position(|known| known == name.text));
             let fault = match (place.and_then(|place| given.get_mut(place).zip(routine.parameters.get(place))), name) {
                 (Some((slot @ None, parameter)), _) => {
                     *slot = Some(operand);

@@ -25,7 +25,9 @@ impl Compiler<'_> {
             ExprKind::Literal(value) => self.constant(value.clone()),
             ExprKind::Blank => {
                 let remedy = Some("Write a value in place of the `?`.".to_owned());
-                let blank = self.constant(Blank { span: Some(span), remedy, ..Blank::new("This value") });
+                let what =
+                    self.scope.def.map_or("This value".into(), |id| format!("A value in `{}`", self.book.def(id).name));
+                let blank = self.constant(Blank { span: Some(span), remedy, ..Blank::new(what) });
                 // An answer takes a blank's place in the registers, so it is never used as a constant.
                 let to = self.target(to);
                 Known::new(self.copy(blank.operand, to, span), Type::Any)

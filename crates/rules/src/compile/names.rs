@@ -67,6 +67,21 @@ impl Compiler<'_> {
         self.scope.names_sheets && self.scope.variable(name).is_none() && self.world.named(name).len() > 1
     }
 
+    /// Whether a typed name can give no text, and so may stand for itself, as in `rest(night)` and `rest(day)`.
+    pub(super) fn is_bare_word(&mut self, name: &str, span: Span) -> bool {
+        if !self.scope.names_sheets || self.scope.variable(name).is_some() || self.own_field(name).is_some() {
+            return false;
+        }
+        match self.book.resolve(name, self.scope.home) {
+            Meaning::Def(def) if matches!(self.book.def(def).body, DefBody::Option { .. } | DefBody::Constant(_)) => {
+                let value = self.definition_value(def, span, None);
+                self.constant_of(value.operand).is_some_and(Value::is_number)
+            }
+            Meaning::Off(_) => false,
+            _ => true,
+        }
+    }
+
     fn sheet_by_name(&mut self, name: &str, span: Span) -> Known {
         match only_sheet(name, &self.world.named(name)) {
             Ok(id) => self.sheet_constant(id),

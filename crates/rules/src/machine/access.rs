@@ -177,6 +177,7 @@ impl Machine<'_> {
         let routine = self.code.function(*function).name.clone().unwrap_or_default();
         let found = self.sheets.describe(value);
         Err(Fault::mismatch(&[value], || format!("`{name}` of `{routine}` must be {wanted}, but this is {found}."))
+            .maybe_hint(matches!(value, Value::Formula(_)).then(|| "To roll it, put `roll(…)` round it.".into()))
             .at(call))
     }
 }

@@ -43,16 +43,19 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn recall(&mut self, entry: Entry) -> bool {
         let function = self.code.function(entry.function);
-        if !self.remembers
-            || entry.is_tail
-            || function.is_random
-            || function.is_action
-            || !function.memory.is_worthwhile()
-        {
+        if !self.remembers || entry.is_tail || function.is_random || function.is_action {
             return false;
         }
         let start = self.stack.len() - entry.arguments;
-        let Some((result, steps)) = function.memory.recall(&self.stack[start..]) else {
+        let known = match (&self.viewed, &self.stack[start..]) {
+            (Some(viewed), [Value::Sheet(id)]) => {
+                self.sheets.note_contact();
+                viewed.get(&(entry.function, *id)).cloned()
+            }
+            (_, arguments) if function.memory.is_worthwhile() => function.memory.recall(arguments),
+            _ => return false,
+        };
+        let Some((result, steps)) = known else {
             let (arguments, depth, contacts) =
                 (self.stack[start..].to_vec(), self.callers.len() + 1, self.sheets.contacts.get());
             self.watched.push(Watched { function: entry.function, arguments, depth, steps: self.steps, contacts });
@@ -68,6 +71,12 @@ impl Machine<'_> {
     #[cold]
     fn remember(&mut self, result: &Value) {
         let Some(call) = self.watched.pop() else { return };
+        if let (Some(viewed), [Value::Sheet(id)]) = (&mut self.viewed, &call.arguments[..]) {
+            if !self.sheets.base.touched_secret.get() {
+                viewed.insert((call.function, *id), (result.clone(), self.steps - call.steps));
+            }
+            return;
+        }
         let steps = (self.sheets.contacts.get() == call.contacts).then(|| self.steps - call.steps);
         self.code.function(call.function).memory.keep(call.arguments, result, steps);
     }

@@ -106,6 +106,8 @@ pub(crate) struct Machine<'a> {
     /// Whether calls may be skipped for their remembered results, which would leave gaps in a trace.
     pub remembers: bool,
     watched: Vec<Watched>,
+    /// Set while no sheet can change: the result and steps of each call that took one sheet and met no secret.
+    pub viewed: Option<FxHashMap<(FunctionId, crate::SheetId), (Value, u64)>>,
     /// Scheduled calls since the clock was last told to advance.
     events: u64,
     constants: FxHashMap<FunctionId, Value>,
@@ -124,6 +126,7 @@ impl<'a> Machine<'a> {
             step_limit: if for_player { limits::PLAYER_STEPS } else { limits::STEPS },
             remembers: false,
             watched: Vec::new(),
+            viewed: None,
             events: 0,
             constants: FxHashMap::default(),
         }

@@ -317,8 +317,11 @@ impl<'a> Sheets<'a> {
     fn no_field(&self, id: SheetId, kind: KindId, name: &Value) -> Fault {
         let layout = self.code.layout.kind(kind);
         let fields = layout.slots.iter().map(|slot| slot.field.name.as_str());
+        let has_it = |slot: &crate::code::Slot| Some(slot.field.name.as_str()) == name.as_text();
+        let owner = self.code.layout.kinds.iter().find(|other| other.slots.iter().any(has_it));
+        let test = owner.map(|owner| format!("A `{0}` has one, so test first: `if … is {0} {{ … }}`.", owner.name));
         Fault::mismatch(&[name], || format!("{} is a `{}`, which has no `{name}`.", self.name_of(id), layout.name))
-            .maybe_hint(did_you_mean(&name.to_string(), fields))
+            .maybe_hint(test.or_else(|| did_you_mean(&name.to_string(), fields)))
     }
 }
 

@@ -106,7 +106,7 @@ impl Rulebook {
                     Diagnostic::error(Span::NOWHERE, format!("The table {text} is switched off.")).hint(why),
                 ]);
             }
-            (_, Err(error)) => return Err(vec![self.unknown_heading(text).unwrap_or_else(|| error.clone())]),
+            (_, Err(error)) => return Err(vec![self.mistyped(text).unwrap_or_else(|| error.clone())]),
         };
         let mut program = self.program(Request { book: self, world, start, bindings }, world)?;
         program.typed = text;

@@ -41,11 +41,13 @@ impl Rulebook {
         self.cache.compile(request).ok().map(|(code, _)| code)
     }
 
-    fn views(&self, world: &World, sheet: SheetId, is_wanted: impl Fn(&Field) -> bool) -> Vec<FieldView> {
+    /// Only the fields that are wanted.
+    pub fn views(&self, world: &World, sheet: SheetId, is_wanted: impl Fn(&Field) -> bool) -> Vec<FieldView> {
         let Some(code) = self.fields_code(world) else { return Vec::new() };
         // A page must not wait long on a field that never finishes.
         let mut machine = Machine::new(Sheets::new(&code, Base::new(world)), true);
         let Some(kind) = machine.sheets.kind_of(sheet) else { return Vec::new() };
+        machine.viewed = Some(Default::default());
         let mut simulator = Simulator::without_dice();
         let view = |slot: &Slot| {
             machine.sheets.base.touched_secret.set(false);

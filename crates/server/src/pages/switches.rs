@@ -32,11 +32,7 @@ pub(super) fn page(visit: &Visit) -> Reply {
             }
         }
     };
-    // These two say where a section is printed, and are no rules.
-    let is_rule_tag = |switch: &&Switch| {
-        switch.kind == SwitchKind::Tag && !["screen", "referee"].contains(&&*switch.title.to_lowercase())
-    };
-    let tags: Vec<_> = switches.iter().filter(is_rule_tag).collect();
+    let tags: Vec<_> = switches.iter().filter(|switch| switch.kind == SwitchKind::Tag).collect();
     let body = html! {
         header.clock {
             div { h1 { "Switches" } p.faint { "Each takes effect at once, and goes in the journal." } }
