@@ -1,7 +1,7 @@
 //! Text copied from a spreadsheet, a web page or a PDF, as Markdown.
 
-use houserule_rules::markdown::{escape, split_key};
-use houserule_rules::table::{Key, heads_rolls, without_dice};
+use houserule_rules::markdown::escape;
+use houserule_rules::table::{Key, heads_rolls, split_key, without_dice};
 
 use crate::library::delimited;
 use crate::library::rows::{self, Record};

@@ -1,22 +1,27 @@
 //! From a Markdown file to its sections, tables and code.
 
+mod aligned;
+mod grids;
 mod heading;
 mod html;
 mod inline;
 mod lines;
 mod lists;
+mod numbered;
 mod outline;
 mod pipes;
+mod run_in;
 mod section;
+mod titles;
 
 use std::sync::Arc;
 
 pub use inline::escape;
-pub use lists::split_key;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 use crate::table::Table;
+use crate::table::draw::Note;
 use crate::value::Text;
 
 #[derive(Clone, Debug)]
@@ -52,7 +57,7 @@ pub enum Role {
 
 #[derive(Clone, Debug)]
 pub struct Part {
-    /// All of its Markdown, fences included.
+    /// All of its Markdown, fences included. Empty for a table that is drawn from text which must stay whole.
     pub span: Span,
     pub kind: PartKind,
 }
@@ -92,10 +97,13 @@ pub fn read(file: FileId, path: &str, text: &str) -> Document {
     let mut blocks = outline.blocks.into_iter().peekable();
     let mut above: Vec<&heading::Heading> = Vec::new();
     let mut sections = Vec::with_capacity(headings.len());
-    for ((heading, start), end) in headings.iter().zip(starts).zip(ends) {
+    let note = Note::new(text, &text[..outline.start], has_rules);
+    for (((index, heading), start), end) in headings.iter().enumerate().zip(starts).zip(ends) {
         above.retain(|parent| parent.level < heading.level);
         let blocks = std::iter::from_fn(|| blocks.next_if(|block| block.bytes.start < end)).collect();
-        sections.push(section::read(source, heading, &above, start.min(end)..end, blocks, has_rules));
+        let parents: Vec<&str> = above.iter().rev().map(|parent| parent.words.as_str()).collect();
+        let (later, body) = (&headings[index + 1..], start.min(end)..end);
+        sections.push(section::Reader { source, note: &note, heading, parents: &parents, later, body }.section(blocks));
         above.push(heading);
     }
     Document { file, sections, faults: outline.faults }

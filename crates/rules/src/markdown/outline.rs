@@ -32,6 +32,8 @@ pub enum BlockKind {
     Odds(Code),
     /// Why a file could not be read.
     Unreadable(Code),
+    /// A fence around plain text or Markdown, with the bytes inside it.
+    Text(Range<usize>),
     /// Other code, or a comment: nothing in it is a table.
     Hidden,
     List {
@@ -49,9 +51,9 @@ pub fn read(source: Source<'_>) -> Outline {
     while let Some((event, bytes)) = events.next() {
         let written = || &source.text[bytes.clone()];
         match event {
-            // A table with `---` right under it is no heading, and nor is a list item.
+            // A table or numbered lines with `---` right under them are no heading, and nor is a list item.
             Event::Start(Tag::Heading { level, .. })
-                if written().starts_with('#') || (!written().contains('|') && open_lists.is_empty()) =>
+                if written().starts_with('#') || (!has_rows(written()) && open_lists.is_empty()) =>
             {
                 outline.headings.push(FoundHeading { level: level as u8, bytes });
             }
@@ -79,6 +81,10 @@ pub fn read(source: Source<'_>) -> Outline {
         }
     }
     outline
+}
+
+fn has_rows(text: &str) -> bool {
+    text.contains('|') || lines::of(text).filter(|line| line.trim_start().starts_with(char::is_numeric)).count() > 1
 }
 
 fn after_front_matter(text: &str) -> usize {
@@ -117,6 +123,7 @@ impl Outline {
             "rule" => BlockKind::Rules(code()),
             "odds" => BlockKind::Odds(code()),
             "unreadable" => BlockKind::Unreadable(code()),
+            "" | "text" | "txt" | "plain" | "plaintext" | "md" | "markdown" => BlockKind::Text(inside.clone()),
             // Obsidian's admonitions hold ordinary Markdown.
             other if other.starts_with("ad-") => return,
             other => {
@@ -136,7 +143,13 @@ impl Outline {
     /// A stray tag swallows the lines after it, up to an empty one. Headings among them still count.
     fn add_html(&mut self, source: Source<'_>, bytes: Range<usize>) {
         let written = &source.text[bytes.clone()];
-        if ["<!--", "<script", "<style", "<pre"].iter().any(|start| written.trim_start().starts_with(start)) {
+        if written.starts_with("<pre") {
+            let start = written.find('>').map_or(0, |end| end + 1);
+            let end = written.rfind("</pre").filter(|end| *end >= start).unwrap_or(written.len());
+            let kind = BlockKind::Text(bytes.start + start..bytes.start + end);
+            return self.blocks.push(Block { bytes, kind });
+        }
+        if ["<!--", "<script", "<style"].iter().any(|start| written.trim_start().starts_with(start)) {
             return self.blocks.push(Block { bytes, kind: BlockKind::Hidden });
         }
         for line in lines::of(written).map(str::trim) {

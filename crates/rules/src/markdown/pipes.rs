@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::{Source, html, lines};
+use super::lines::{self, is_rule};
+use super::{Source, html};
 use crate::table::Cell;
 use crate::table::grid::{Grid, MOST_COLUMNS, Origin, is_key};
 
@@ -18,22 +19,28 @@ pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     }
     let mut run: Vec<&str> = Vec::new();
     let mut html_end = 0;
+    // Some editors leave an empty line after every row.
+    let (mut is_spaced, mut follows_gap) = (false, false);
     for line in lines::of(text).map(lines::content) {
         let start = source.span_of(line).start as usize;
         if start < html_end {
             continue;
         }
+        let tag = html::table_start(line);
         // Pandoc rules its rows off with `+---+`.
-        if (line.contains('|') && !line.starts_with("<table"))
-            || (line.starts_with("+-") || line.starts_with("+=") || line.starts_with("+:")) && is_rule(line)
-        {
-            run.push(line);
+        let is_row = (line.contains('|') && tag != Some(0)) || (line.starts_with('+') && is_rule(line));
+        let is_closed = |line: &&str| line.starts_with('|') && line.ends_with('|');
+        if line.is_empty() && !follows_gap && (run.len() == 1 || is_spaced) && run.last().is_some_and(is_closed) {
+            (is_spaced, follows_gap) = (true, true);
             continue;
         }
-        grids.extend(table(source, &std::mem::take(&mut run)));
-        if line.starts_with('<')
-            && let Some(at) = line.find("<table")
-        {
+        if !is_row || (follows_gap && !is_closed(&line)) {
+            grids.extend(table(source, &std::mem::take(&mut run)));
+        }
+        (is_spaced, follows_gap) = (is_row && follows_gap && !run.is_empty(), false);
+        if is_row {
+            run.push(line);
+        } else if let Some(at) = tag {
             let grid = html::table(source, start + at..bytes.end);
             html_end = grid.span.end as usize;
             grids.push(grid);
@@ -44,16 +51,15 @@ pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     grids
 }
 
-/// `|---|:-:|`
-fn is_rule(line: &str) -> bool {
-    line.bytes().all(|byte| b"|-:+= \t".contains(&byte)) && line.contains(['-', '='])
-}
-
 /// The table in a run of lines that all hold a pipe.
 fn table(source: Source<'_>, run: &[&str]) -> Option<Grid> {
     // A rule may also stand above the header.
     let is_boxed = run.len() > 2 && is_rule(run[0]) && is_rule(run[2]) && !is_rule(run[1]);
-    let rule = if is_boxed { Some(2) } else { run.iter().position(|line| is_rule(line)) };
+    let rule = if is_boxed {
+        Some(2)
+    } else {
+        run.iter().position(|line| is_rule(line) && (line.contains(['-', '=']) || run.get(1) == Some(line)))
+    };
     let (header, body) = match rule {
         Some(0) => (None, &run[1..]),
         Some(rule) => (Some(run[rule - 1]), &run[rule + 1..]),

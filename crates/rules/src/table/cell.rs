@@ -44,6 +44,12 @@ impl Cell {
         Cell { marks: marks.collect(), ..Cell::plain(&self.text[start..], self.span) }
     }
 
+    /// The first `end` bytes.
+    pub(crate) fn before(&self, end: usize) -> Cell {
+        let marks = self.marks.iter().filter(|mark| mark.bytes.end <= end).cloned().collect();
+        Cell { marks, ..Cell::plain(&self.text[..end], self.span) }
+    }
+
     pub fn content(&self) -> Content {
         if self.is_none() {
             return Content::Value(Value::None);

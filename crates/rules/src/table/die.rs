@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Key, number};
+use super::{Key, number, words};
 use crate::dice::{Die, Term};
 use crate::formula::Formula;
 use crate::value::{Arithmetic, Value};
@@ -33,9 +33,13 @@ fn is_die_letter(text: &[u8], at: usize) -> bool {
 }
 
 /// `2W6` in German, `k20` in Polish, `T8` in Swedish, and `2D` where every die has six sides. `word` is in lower case.
-pub fn foreign(word: &str) -> Option<Formula> {
-    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'd'])?;
-    let sides = if word.ends_with('d') && !count.is_empty() { "6" } else { sides };
+fn foreign(word: &str) -> Option<Formula> {
+    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'n', 'd'])?;
+    let sides = match sides {
+        "" if !count.is_empty() && count.len() < 2 && word.ends_with(['d', 'w']) => "6",
+        "00" => "100",
+        sides => sides.trim_end_matches('s'),
+    };
     let is_die = ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides)
         && count.bytes().all(|byte| byte.is_ascii_digit());
     is_die.then(|| Formula::parse(&format!("{count}d{sides}")).ok())?
@@ -55,7 +59,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention> + '_ {
             from = letter + 1;
             let start = text[..letter].trim_end_matches(|digit: char| digit.is_ascii_digit()).len();
             // Chinese and Japanese put no space before a die.
-            if !text[..start].ends_with(|last: char| last.is_alphanumeric() && last < '\u{2e80}')
+            if !text[..start].ends_with(|last: char| last.is_alphanumeric() && !words::is_unspaced(last))
                 && let Some(mention) = mention_at(text, start).or_else(|| foreign_at(text, start))
             {
                 from = mention.bytes.end;
@@ -63,6 +67,63 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention> + '_ {
             }
         }
     })
+}
+
+/// Dice that only their setting shows to be dice: `W20`, `2D`, `two dice`, `a twenty-sided die`, `percentile dice`.
+pub fn spelt_out(text: &str) -> impl Iterator<Item = Mention> + '_ {
+    const NUMBERS: [(&str, u32); 10] = [
+        ("one", 1),
+        ("two", 2),
+        ("pair", 2),
+        ("three", 3),
+        ("four", 4),
+        ("six", 6),
+        ("eight", 8),
+        ("ten", 10),
+        ("twelve", 12),
+        ("twenty", 20),
+    ];
+    let number = |word: &str| {
+        NUMBERS
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(word))
+            .map(|(_, number)| *number)
+            .or_else(|| word.parse().ok())
+    };
+    let mut before = ["", ""];
+    words::of(text).filter_map(move |word| {
+        let [further, last] = std::mem::replace(&mut before, ["", word]);
+        before[0] = last;
+        let count = |word: &str| number(word).filter(|count| (1..=4).contains(count));
+        let is = |name: &str| word.eq_ignore_ascii_case(name);
+        let formula = if is("percentile") || is("percentiles") {
+            plain(100)?
+        } else if is("sided") {
+            Formula::Dice(Term::plain(
+                count(further).unwrap_or(1),
+                number(last).filter(|sides| (2..=100).contains(sides))?,
+            ))
+        } else if is("dice") {
+            Formula::Dice(Term::plain(count(if last == "of" { further } else { last })?, 6))
+        } else if word.len() > 6 || !word.contains(|digit: char| digit.is_ascii_digit()) {
+            return None;
+        } else if word.starts_with(['d', 'D']) {
+            foreign(&format!("{}{}", count(last).filter(|count| *count > 1)?, word.to_lowercase()))?
+        } else {
+            foreign(&word.to_lowercase()).filter(|_| !is_mentioned(word))?
+        };
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        Some(Mention { formula, bytes: start..start + word.len() })
+    })
+}
+
+/// The dice in the words around a table, however they are written. A bare `K20` is as often a room.
+pub fn named(text: &str) -> impl Iterator<Item = Mention> + '_ {
+    let is_die = |mention: &Mention| {
+        let word = &text[mention.bytes.clone()];
+        !word.starts_with(['K', 'T', 'N', 'W', 'n', 't']) || word.len() > 4 || words::ROLLING.is_in(text)
+    };
+    mentions(text).chain(spelt_out(text).filter(is_die))
 }
 
 pub fn first_in(text: &str) -> Option<Formula> {
@@ -98,7 +159,9 @@ fn mention_at(text: &str, start: usize) -> Option<Mention> {
         // A `!` with no more to come ends a sentence, unless the die stands alone.
         let alone = start == 0 && end == text.len();
         let written = if alone { text } else { text[start..end].trim_end_matches('!') };
-        let formula = Formula::parse(written).ok().filter(|formula| formula.first_term().is_some())?;
+        // The `s` of `two d6s` is no modifier.
+        let formula =
+            Formula::parse(written.trim_end_matches('s')).ok().filter(|formula| formula.first_term().is_some())?;
         Some(Mention { formula, bytes: start..start + written.len() })
     })
 }

@@ -16,6 +16,10 @@ pub enum Origin {
     KeyedList,
     /// Bullets with no keys.
     PlainList,
+    /// Entries that run on in a paragraph.
+    Sentence,
+    /// Numbered headings.
+    Headings,
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +33,8 @@ pub struct Grid {
     pub caption: Option<Text>,
     /// What tells it from the other tables that were written in the same grid.
     pub label: Option<Text>,
+    /// It may well be something else, such as an example or a map's key, so it counts only if it is plainly rolled.
+    pub is_doubtful: bool,
     /// The shapes that were undone, in words.
     pub shapes: Vec<&'static str>,
     pub faults: Vec<Diagnostic>,
@@ -74,7 +80,7 @@ impl Grid {
                 row.resize(header.len(), Cell::plain("", Span { start: last.end, ..last }));
             }
         }
-        Grid { span, origin, header, rows, caption: None, label: None, shapes: Vec::new(), faults }
+        Grid { span, origin, header, rows, caption: None, label: None, is_doubtful: false, shapes: Vec::new(), faults }
     }
 
     pub fn width(&self) -> usize {
@@ -97,7 +103,7 @@ impl Grid {
     pub fn with(&self, header: Vec<Cell>, rows: Vec<Vec<Cell>>, shape: &'static str) -> Grid {
         let (caption, label) = (self.caption.clone(), self.label.clone());
         let shapes = [&self.shapes[..], &[shape]].concat();
-        Grid { header, rows, caption, label, shapes, faults: self.faults.clone(), span: self.span, origin: self.origin }
+        Grid { header, rows, caption, label, shapes, faults: self.faults.clone(), ..*self }
     }
 
     /// Only these columns, without the rows that have nothing in the first.
@@ -132,11 +138,15 @@ pub fn are_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
     distinct_runs(cells).is_some_and(|runs| runs.windows(2).all(|pair| follows(pair[0].1, pair[1].0)))
 }
 
+pub fn has_ranges<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> bool {
+    cells.any(|cell| start_of(cell) < end_of(cell))
+}
+
 /// Whether cells run from 1 to 100 and are spelt as only percentile dice are: `01–05`, `96–00`.
 pub fn is_percentile<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> bool {
     let mut keys = cells.filter(|cell| !cell.is_none());
     // An overlap is a slip to report, and no reason to look the table up.
-    keys.clone().any(|cell| cell.text.starts_with("01"))
+    keys.clone().any(|cell| cell.text.starts_with("01") || cell.text.ends_with("00") && !cell.text.ends_with("100"))
         && keys.clone().filter_map(start_of).min() == Some(1)
         && keys.clone().filter_map(end_of).max() == Some(100)
         && keys.all(is_key)

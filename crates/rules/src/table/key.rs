@@ -23,12 +23,16 @@ const BEFORE: [(&[&str], MakeBand); 4] = [
     (&[">", "over", "above", "more than", "greater than"], OVER),
 ];
 const AFTER: [(&str, MakeBand); 2] = [
-    ("less lower fewer under below worse weniger niedriger moins menos meno mniej меньше менее", AT_MOST),
-    ("more higher greater over above up better mehr höher plus más mais più więcej больше более", AT_LEAST),
+    (
+        "less lower fewer under below worse down weniger niedriger moins menos meno mniej minder mindre меньше менее",
+        AT_MOST,
+    ),
+    ("more higher greater over above up better mehr höher plus más mais più więcej meer mer больше более", AT_LEAST),
 ];
 /// What stands before a word of `AFTER`.
-const JOINTS: [&str; 11] = ["or", "and", "&", "oder", "ou", "et", "o", "y", "lub", "или", "и"];
-const RANGE_JOINTS: [&str; 11] = ["to", "...", "..", "…", "~", "〜", "～", "bis", " à ", " a ", " al "];
+const JOINTS: [&str; 13] = ["or", "and", "of", "eller", "&", "oder", "ou", "et", "o", "y", "lub", "или", "и"];
+const RANGE_JOINTS: [&str; 13] =
+    ["to", "through", "thru", "...", "..", "…", "~", "〜", "～", "bis", " à ", " a ", " al "];
 
 impl Key {
     /// Bands such as `up to 700` are left open.
@@ -57,14 +61,6 @@ impl Key {
         let parts =
             text.split([',', ';', '&']).flat_map(|part| part.split(" or ")).flat_map(|part| part.split(" and "));
         parts.map(|part| band(part.trim())).collect()
-    }
-
-    /// The rolls in a key that has words too: `1 (fumble)`, `Odd (1, 3, 5)`, `Natural 20`.
-    pub fn rolls_among_words(text: &str) -> Option<&str> {
-        let bracketed = text.strip_suffix(')').and_then(|rest| rest.split_once('('));
-        let natural = text.split_once(' ').filter(|(word, _)| same_words(word, "nat") || same_words(word, "natural"));
-        let (before, after) = bracketed.or(natural)?;
-        [before.trim(), after.trim()].into_iter().find(|part| Key::bands_of(part).is_some())
     }
 
     pub fn covers(&self, value: &Value) -> bool {

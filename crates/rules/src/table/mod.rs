@@ -5,15 +5,20 @@ mod cell;
 mod coverage;
 mod dates;
 pub(crate) mod die;
-mod draw;
+pub(crate) mod draw;
+pub(crate) mod entries;
 pub(crate) mod grid;
+mod heading;
 mod key;
+pub(crate) mod layout;
 mod number;
 pub(crate) mod read;
-mod shapes;
+pub(crate) mod rolls;
+mod words;
 
 pub use die::{range_as_dice, totals};
-pub use draw::{heads_rolls, without_dice};
+pub use entries::split_key;
+pub use heading::{heads_rolls, without_dice};
 pub(crate) use number::read as read_number;
 
 use rustc_hash::FxHashMap;

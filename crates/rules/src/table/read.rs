@@ -3,12 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::dates::{self, looks_like_date};
-use super::draw::{self, KeyHeading};
-pub use super::draw::{Setting, chance, without_dice};
-use super::grid::{Grid, Origin};
+use super::draw::{self, Fit, Setting, Spread, chance, unkeyed};
+use super::grid::{Grid, Origin, is_key};
+use super::heading::{KeyHeading, heads_rolls, without_dice};
 use super::key::close_bands;
-pub use super::shapes::{continues, untangle};
-use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number};
+use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number, rolls};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
 use crate::names::snake_case;
@@ -17,11 +16,8 @@ use crate::value::Text;
 
 /// An untangled grid as a table. A list that nothing makes random stays prose.
 pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table> {
-    let is_rolled = draw::heads_rolls(&grid.header[0].text);
-    // `1–50%` and `51–100%` are percentile rolls, but `25%` and `75%` are chances.
-    let in_percent = die::is_mentioned(&grid.header[0].text)
-        || (is_rolled && grid.column(0).any(|cell| cell.text.contains(number::DASHES)));
-    let mut keys: Vec<Key> = grid.column(0).map(|cell| key_of(cell, is_rolled, in_percent)).collect();
+    let is_rolled = heads_rolls(&grid.header[0].text);
+    let mut keys = keys(&grid, is_rolled, setting);
     let numbered = keys.iter().filter(|key| matches!(key, Key::Numbers(_))).count();
     let filled = grid.column(0).filter(|cell| !cell.is_empty()).count();
     let has_dates = || grid.column(0).any(|cell| looks_like_date(&cell.text)) && (numbered > 0 || is_rolled);
@@ -29,13 +25,18 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
     close_bands(&mut keys);
     let (draw, how) = if is_keyed {
         draw::choose(&grid, &keys, setting)
-    } else if let Some((formula, faces)) = draw::for_unkeyed(&grid, setting) {
-        keys = number_rows(&mut grid, &formula, &faces);
+    } else if let Some(formula) = unkeyed::die(&grid, setting) {
+        keys = number_rows(&mut grid, &formula);
         (Draw::Die(formula), "rows numbered in order")
     } else {
         (Draw::Lookup, "")
     };
-    if grid.origin != Origin::Table && matches!(draw, Draw::Lookup) {
+    let is_prose = match draw {
+        Draw::Lookup => grid.origin != Origin::Table || grid.is_doubtful,
+        Draw::Die(_) => false,
+        Draw::Unclear(_) | Draw::EachLine => grid.is_doubtful,
+    };
+    if is_prose {
         return None;
     }
     let mut table = assemble(grid, title, keys, draw, how);
@@ -52,7 +53,7 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
 pub fn amendment(grid: Grid, title: Text) -> Table {
     let mut keys: Vec<Key> = grid.column(0).map(|cell| Key::read(&cell.text)).collect();
     close_bands(&mut keys);
-    let draw = match draw::key_heading(&grid.header[0].text) {
+    let draw = match KeyHeading::read(&grid.header[0].text) {
         KeyHeading::Die(formula) if keys.iter().all(|key| matches!(key, Key::Numbers(_))) => Draw::Die(formula),
         _ => Draw::Lookup,
     };
@@ -66,24 +67,37 @@ pub fn unreadable(title: Text, span: Span, reason: &str) -> Table {
     Table { reading: "could not be read".to_owned(), ..assemble(grid, title, Vec::new(), Draw::Unclear(fault), "") }
 }
 
-fn key_of(cell: &Cell, is_rolled: bool, in_percent: bool) -> Key {
-    if in_percent && cell.text.ends_with('%') {
-        return Key::read(&cell.text.replace('%', "").into());
-    }
-    if is_rolled && let Some(rolls) = Key::rolls_among_words(&cell.text) {
-        return Key::read(&rolls.into());
-    }
-    match cell.text.contains("in").then(|| chance(&cell.text)).flatten() {
+fn keys(grid: &Grid, is_rolled: bool, setting: Setting<'_>) -> Vec<Key> {
+    let key = |cell: &Cell| match chance(&cell.text) {
         Some(chance) => Key::Numbers(vec![Band::only(chance)]),
         None => Key::read(&cell.text),
+    };
+    let as_rolls = || rolls::respelt(grid.column(0)).iter().map(key).collect::<Vec<_>>();
+    // `1–50%` and `51–100%` are percentile rolls, but `25%` and `75%` are chances.
+    let are_chances = || grid.column(0).all(|cell| chance(&cell.text).is_some());
+    if is_rolled && (die::is_mentioned(&grid.header[0].text) || !are_chances()) {
+        return as_rolls();
     }
+    let is_odd =
+        |cell: &Cell| cell.text.contains(char::is_numeric) && (!is_key(cell) || cell.text.contains(['%', '/']));
+    if !setting.note.has_rules && grid.width() > 1 && grid.column(0).any(is_odd) && !are_chances() {
+        let keys = as_rolls();
+        let fits = |spread: Spread| {
+            setting.clues(grid).iter().any(|clue| spread.fit(&spread.as_shown(clue.formula.clone())) >= Fit::Reaches)
+        };
+        if keys.iter().all(|key| !key.bands().is_empty()) && Spread::of(&keys).is_some_and(fits) {
+            return keys;
+        }
+    }
+    grid.column(0).map(key).collect()
 }
 
-fn number_rows(grid: &mut Grid, formula: &Formula, faces: &[i64]) -> Vec<Key> {
+fn number_rows(grid: &mut Grid, formula: &Formula) -> Vec<Key> {
+    let faces = unkeyed::faces(formula, grid.rows.len()).unwrap_or_default();
     let heading = &mut grid.header[0];
     heading.text = without_dice(&heading.text).unwrap_or_default().into();
     grid.header.insert(0, Cell::plain(formula.to_string(), grid.span));
-    for (row, face) in grid.rows.iter_mut().zip(faces) {
+    for (row, face) in grid.rows.iter_mut().zip(&faces) {
         row.insert(0, Cell::plain(face.to_string(), row[0].span));
     }
     faces.iter().map(|&face| Key::Numbers(vec![Band::whole(face, face)])).collect()
@@ -98,6 +112,8 @@ fn assemble(grid: Grid, title: Text, keys: Vec<Key>, draw: Draw, how: &str) -> T
         (Draw::Die(_), Origin::Table) => "rolled".to_owned(),
         (Draw::Die(_), Origin::NumberedList) => "numbered list".to_owned(),
         (Draw::Die(_), Origin::KeyedList | Origin::PlainList) => "list".to_owned(),
+        (Draw::Die(_), Origin::Sentence) => "list in a sentence".to_owned(),
+        (Draw::Die(_), Origin::Headings) => "numbered headings".to_owned(),
     };
     let words = std::iter::once(kind.as_str()).chain(grid.shapes.iter().copied()).chain([how]);
     let reading = words.filter(|words| !words.is_empty()).collect::<Vec<_>>().join(", ");
@@ -143,7 +159,9 @@ fn columns(header: &[Cell], is_random: bool) -> Vec<Column> {
 /// Makes every row of a rolled table one that a number leads to.
 fn settle_rows(table: &mut Table, formula: &Formula) {
     let totals = die::totals(formula).unwrap_or_default();
-    if let [(1, top @ (10 | 100))] = totals[..] {
+    if let [(1, top)] = totals[..]
+        && (matches!(top, 10 | 100 | 1000) || table.rows.first().is_some_and(|row| row.cells[0].text.starts_with("00")))
+    {
         read_zero_as_top(&mut table.rows, top);
     }
     if table.rows.iter().all(|row| matches!(row.key, Key::Numbers(_))) {

@@ -1,0 +1,226 @@
+//! Whether a table is rolled, and with which die.
+//!
+//! The heading over the keys speaks first. Then comes a die named nearby that fits the keys, then one named elsewhere in
+//! the note, and last what the keys show by themselves. Lists and headings of the author's own must also pass `weigh`.
+
+mod chances;
+mod fit;
+mod setting;
+pub mod unkeyed;
+mod weigh;
+
+pub use chances::chance;
+pub use fit::{Fit, Spread};
+pub use setting::{Clue, Note, Place, Setting};
+
+use super::grid::{Grid, Origin, is_percentile};
+use super::heading::KeyHeading;
+use super::words::MEASURES;
+use super::{Draw, Key, die, range_as_dice};
+use crate::diagnostic::Diagnostic;
+use crate::formula::Formula;
+
+/// A draw, and how it was found.
+type Reading = (Draw, &'static str);
+
+const LOOKUP: Reading = (Draw::Lookup, "");
+
+/// For a table whose keys are mostly numbers.
+pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> Reading {
+    let corner = &grid.header[0].text;
+    let heading = match KeyHeading::read(corner) {
+        KeyHeading::Neutral if setting.note.has_rules && !corner.is_empty() => KeyHeading::Own,
+        heading => heading,
+    };
+    if matches!(heading, KeyHeading::Roll | KeyHeading::Neutral | KeyHeading::Chance)
+        && grid.column(0).all(|cell| chance(&cell.text).is_some())
+    {
+        return chances::draw(grid, keys);
+    }
+    let (Some(spread), false) = (Spread::of(keys), matches!(heading, KeyHeading::Measure)) else {
+        return if let KeyHeading::Die(formula) = heading { (Draw::Die(formula), "") } else { LOOKUP };
+    };
+    if let KeyHeading::Die(formula) = heading {
+        return over_the_keys(formula, corner, &spread, setting);
+    }
+    let mut clues = setting.clues(grid);
+    for clue in &mut clues {
+        clue.formula = spread.as_shown(clue.formula.clone());
+    }
+    let case = Case { grid, spread, clues, setting, is_rolled: heading.is_rolled() };
+    match heading {
+        KeyHeading::Own => case.under_own_heading(),
+        _ if case.is_prose() => LOOKUP,
+        _ => case.reading(),
+    }
+}
+
+fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Setting<'_>) -> Reading {
+    let formula = spread.as_shown(formula);
+    if setting.note.has_rules || spread.fit(&formula) >= Fit::Reaches {
+        return (Draw::Die(formula), "");
+    }
+    // `d6 or d8` over eight rows, and `Hit dice (d8)` over nine.
+    let mut others = die::mentions(heading).skip(1).map(|mention| mention.formula);
+    match others.find(|other| spread.fit(other) == Fit::Exact) {
+        Some(other) => (Draw::Die(other), ""),
+        None if MEASURES.starts(heading) && !heading.contains('+') && spread.fit(&formula) == Fit::No => LOOKUP,
+        None => (Draw::Die(formula), ""),
+    }
+}
+
+/// A table with no die over its keys.
+struct Case<'a> {
+    grid: &'a Grid,
+    spread: Spread,
+    clues: Vec<Clue>,
+    setting: Setting<'a>,
+    /// Its keys are headed `Roll`.
+    is_rolled: bool,
+}
+
+fn named(clue: &Clue) -> Reading {
+    (Draw::Die(clue.formula.clone()), clue.source())
+}
+
+impl Case<'_> {
+    /// The die named nearby whose rolls are just the keys.
+    fn fitting(&self) -> Option<&Clue> {
+        let with = |fit: Fit| self.clues.iter().filter(move |clue| self.spread.fit(&clue.formula) == fit);
+        let mut reaching = with(Fit::Reaches).filter(|clue| clue.is_rolled && clue.place != Place::Header);
+        let (exact, reaching) = (with(Fit::Exact).next(), reaching.next());
+        if exact.is_some_and(|clue| clue.place != Place::Parent) { exact } else { reaching.or(exact) }
+    }
+
+    /// A die that is rolled with a modifier, so that the keys go on beyond it.
+    fn modified(&self) -> Option<&Clue> {
+        self.clues.iter().filter(|clue| clue.is_rolled && clue.place != Place::Header).find(|clue| {
+            let (reached, missed) = self.spread.share_reached(&clue.formula);
+            let is_said =
+                clue.is_modified && !(self.spread.is_common_die() && (clue.is_check || clue.place == Place::Parent));
+            let is_shown = reached >= missed && (self.spread.is_open() || (self.spread.low != 1 && clue.is_direct()));
+            self.spread.fit(&clue.formula) == Fit::Within && reached > 1 && (is_said || is_shown)
+        })
+    }
+
+    /// For keys that show no die of their own, the nearest die that fits among those that the note rolls.
+    fn elsewhere(&self) -> Option<Formula> {
+        let rolls = || self.setting.note.rolls_near(self.grid.span.start as usize).map(|roll| &roll.formula);
+        let with = |fit: Fit| rolls().filter(move |formula| self.spread.fit(formula) == fit);
+        // Open ends fit many dice, so only one may be in question.
+        let only = |mut fitting: Vec<&Formula>| {
+            fitting.dedup();
+            if let [only] = fitting[..] { Some(only.clone()) } else { None }
+        };
+        let is_reached = |formula: &&Formula| matches!(self.spread.share_reached(formula), (reached, missed) if reached > 2 * missed);
+        let is_loose = !self.setting.note.has_rules && self.is_rolled;
+        with(Fit::Exact).next().cloned().or_else(|| {
+            let reaching: Vec<&Formula> = with(Fit::Reaches).collect();
+            let loosely = if reaching.is_empty() { with(Fit::Within).filter(is_reached).collect() } else { reaching };
+            only(loosely).filter(|_| is_loose)
+        })
+    }
+
+    fn reading(&self) -> Reading {
+        if let Some(clue) = self.fitting().or_else(|| self.modified()) {
+            return named(clue);
+        }
+        if let Some(unclear) = self.disagreement() {
+            return unclear;
+        }
+        let is_looked_up = !self.is_rolled && self.setting.lead.to_lowercase().contains("look up");
+        if is_looked_up && !is_percentile(self.grid.column(0)) {
+            return LOOKUP;
+        }
+        if let Some(formula) = self.spread.own_die(self.is_rolled || self.grid.origin != Origin::Table) {
+            return (Draw::Die(formula), "die from the keys");
+        }
+        match self.elsewhere() {
+            Some(formula) => (Draw::Die(formula), "die from elsewhere in the note"),
+            None => self.no_die_named(),
+        }
+    }
+
+    fn under_own_heading(&self) -> Reading {
+        let has_rules = self.setting.note.has_rules;
+        let clue = self.fitting().filter(|clue| clue.place != Place::Header);
+        let is_exact = |clue: &&Clue| self.spread.fit(&clue.formula) == Fit::Exact;
+        let is_told =
+            |clue: &Clue| clue.place == Place::Opening && clue.is_rolled && self.spread.low == 1 && !has_rules;
+        if let Some(clue) = clue.filter(is_exact).filter(|clue| clue.place == Place::Title || is_told(clue)) {
+            return named(clue);
+        }
+        let clue = clue.or_else(|| self.modified().filter(|clue| clue.is_direct())).filter(|_| !has_rules);
+        let is_random = is_percentile(self.grid.column(0))
+            || (!has_rules && weigh::own_heading(self.grid, &self.spread, clue, self.setting) > 0);
+        match (is_random, clue) {
+            (false, _) => LOOKUP,
+            (true, Some(clue)) => named(clue),
+            (true, None) => {
+                self.spread.own_die(false).map_or(LOOKUP, |formula| (Draw::Die(formula), "die from the keys"))
+            }
+        }
+    }
+
+    /// Whether what looked like a table is only a list, or a stretch of text with numbers in it.
+    fn is_prose(&self) -> bool {
+        let clue = self.fitting().or_else(|| self.modified());
+        let said = || self.setting.weight_of_words(self.grid);
+        match self.grid.origin {
+            Origin::Sentence | Origin::Headings => {
+                let is_next_to_it =
+                    |clue: &Clue| clue.place == Place::Opening && (clue.is_rolled || self.spread.has_ranges());
+                !clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct())
+            }
+            _ if self.is_rolled || clue.is_some_and(|clue| clue.place == Place::Title) => false,
+            _ if self.grid.is_doubtful && clue.is_none() && !(self.spread.is_common_die() && said() > 0) => true,
+            Origin::Table => false,
+            _ if self.spread.has_ranges() => clue.is_none() && weigh::is_by_measure(self.setting),
+            _ if self.setting.note.has_rules => {
+                clue.is_none() && !self.setting.has_block_id && self.disagreement().is_none()
+            }
+            _ => weigh::list(self.grid, clue, self.setting) <= 0,
+        }
+    }
+
+    /// "Roll 2d6" over rows 1 to 12 must not quietly become a d12.
+    fn disagreement(&self) -> Option<Reading> {
+        let top_of = |clue: &Clue| Some(die::extent(&die::totals(&clue.formula)?)?.1);
+        let clue = self.clues.iter().filter(|clue| clue.is_rolled).find(|clue| match clue.place {
+            Place::Title => !clue.is_check,
+            Place::Opening => {
+                top_of(clue) == Some(self.spread.high)
+                    || (clue.is_direct() && !self.spread.is_common_die() && top_of(clue) > Some(self.spread.high))
+            }
+            _ => false,
+        })?;
+        let place = if clue.place == Place::Title { "heading" } else { "text" };
+        let message = format!("The {place} says {}, but the rows run {}.", clue.formula, self.spread.band());
+        let hint = format!("Correct the {place}, or {}.", self.where_to_write("the die"));
+        Some((Draw::Unclear(Diagnostic::error(self.grid.span, message).hint(hint)), "its die and its rows disagree"))
+    }
+
+    fn no_die_named(&self) -> Reading {
+        let span = self.spread.band();
+        let (message, example) = match range_as_dice(&span.to_string()).filter(|_| self.spread.is_dense()) {
+            Some(likely) => (
+                format!(
+                    "The rows run {span} and no die is named: that could be {likely}, or every number could be as likely."
+                ),
+                format!("the die, such as `{likely}`,"),
+            ),
+            None if self.is_rolled || self.spread.is_open() => (
+                "No die is named for this table, and its rows do not show which is meant.".to_owned(),
+                "the die".to_owned(),
+            ),
+            None => return LOOKUP,
+        };
+        let hint = format!("To roll it, {}.", self.where_to_write(&example));
+        (Draw::Unclear(Diagnostic::error(self.grid.span, message).hint(hint)), "no die named")
+    }
+
+    fn where_to_write(&self, die: &str) -> String {
+        let place = if self.grid.origin == Origin::Table { "at the top of the first column" } else { "in the heading" };
+        format!("write {die} {place}")
+    }
+}

@@ -1,0 +1,171 @@
+//! Entries that start with their own key, as `4–6: Rats` does, and the runs of them that count upwards.
+
+use super::die::Run;
+use super::grid::{are_consecutive, follows};
+use super::{Band, Cell, Key, rolls, words};
+
+/// One way of parting an entry into a key and words.
+#[derive(Clone, Copy)]
+pub struct Split<'a> {
+    pub key: &'a str,
+    /// The key's first and last number.
+    pub run: Run,
+    /// What ends the key, if more than a space does.
+    pub mark: Option<char>,
+    pub words: &'a str,
+}
+
+const MARKS: [char; 17] = [':', '.', ')', ']', '=', '-', '–', '—', '→', '⇒', '|', '：', '、', '．', '）', '*', '»'];
+
+/// Every start of a text that is a key, shortest first.
+pub fn splits(text: &str) -> Vec<Split<'_>> {
+    let opened = rolls::without_opening(text);
+    let has_opening = opened.len() < text.len();
+    let text = opened.trim_start_matches(|first: char| !first.is_alphanumeric() && !"<>≤≥-−+~$".contains(first));
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "<>≤≥-−".contains(first)) {
+        return Vec::new();
+    }
+    let split = |(key, mark, words)| {
+        let bands = Key::bands_of(key)?;
+        let run = (bands.first()?.run()?.0, bands.last()?.run()?.1);
+        bands.iter().all(|band| Band::run(band).is_some()).then_some(Split { key, run, mark, words })
+    };
+    partings(text, has_opening).filter_map(split).collect()
+}
+
+/// Each place near the start where a key could end: what is before it, the mark there, and what follows.
+pub fn partings(text: &str, ends_at_comma: bool) -> impl Iterator<Item = (&str, Option<char>, &str)> {
+    const LONGEST_KEY: usize = 24;
+    let is_mark = move |letter: char| MARKS.contains(&letter) || (ends_at_comma && letter == ',');
+    let ends = text.char_indices().chain([(text.len(), ' ')]).take(LONGEST_KEY);
+    ends.filter(move |&(_, letter)| letter.is_whitespace() || is_mark(letter)).filter_map(move |(end, _)| {
+        let (key, rest) = (&text[..end], text[end..].trim_start());
+        let mark = rest.chars().next().filter(|&mark| is_mark(mark));
+        let after = mark.map_or(rest, |mark| &rest[mark.len_utf8()..]);
+        // The dash of `1-2` and the point of `1.5` end nothing.
+        let runs_on = after.starts_with(|first: char| first.is_ascii_digit()) && mark.is_some_and(|mark| mark != ':');
+        let is_signed = runs_on && text[end..].starts_with(' ');
+        let is_whole = key.ends_with(|last: char| last.is_alphanumeric() || "+%".contains(last))
+            || (key.ends_with('-') && mark == Some(':'));
+        let is_two_numbers = key.contains(' ') && key.split(' ').all(|word| word.parse::<u32>().is_ok());
+        let words = after.strip_prefix(['>', ':', '.']).filter(|_| mark.is_some()).unwrap_or(after).trim_start();
+        let words = words.strip_prefix("- ").or(words.strip_prefix("– ")).or(words.strip_prefix("— ")).unwrap_or(words);
+        let parting = if is_signed { (key, None, rest) } else { (key, mark, words) };
+        (is_whole && !is_two_numbers && (!runs_on || is_signed)).then_some(parting)
+    })
+}
+
+/// The key that starts a line of plain text, such as `4–6: Rats`, and the words after it.
+pub fn split_key(line: &str) -> Option<(&str, &str)> {
+    splits(line).into_iter().rfind(|split| !split.words.is_empty()).map(|split| (split.key, split.words))
+}
+
+/// Entries whose keys follow one another.
+pub struct Sequence {
+    /// The index of each row's entry.
+    pub members: Vec<usize>,
+    /// A key and its words.
+    pub rows: Vec<Vec<Cell>>,
+    /// Only spaces part its keys from its words, and none is a range: `1 rope`, `2 torches`.
+    pub may_be_amounts: bool,
+}
+
+/// Up to `most_between` other entries may stand between two rows. They join the row above.
+pub fn sequences(entries: &[Cell], most_between: usize) -> Vec<Sequence> {
+    let splits: Vec<Vec<Split<'_>>> = entries.iter().map(|entry| splits_or_worded(&entry.text)).collect();
+    let mut sequences = Vec::new();
+    let mut first = 0;
+    while first < entries.len() {
+        let members = members_from(first, &splits, most_between);
+        first = members[members.len() - 1] + 1;
+        sequences.extend(sequence(entries, &splits, members));
+    }
+    sequences
+}
+
+/// The rows of entries that are all one sequence.
+pub fn one_sequence(entries: &[Cell]) -> Option<Vec<Vec<Cell>>> {
+    sequences(entries, 0).pop().map(|sequence| sequence.rows).filter(|rows| rows.len() == entries.len())
+}
+
+/// Besides a key at the start, the rolls of `Odd (1, 3, 5): left`.
+fn splits_or_worded(text: &str) -> Vec<Split<'_>> {
+    let worded = || {
+        let (label, words) = text.split_once("): ")?;
+        let split = *splits(label.split_once('(')?.1).last().filter(|split| split.words.is_empty())?;
+        Some(Split { mark: Some(':'), words, ..split })
+    };
+    let found = splits(text);
+    if found.is_empty() { worded().into_iter().collect() } else { found }
+}
+
+fn leads_to(split: &Split<'_>, next: &[Split<'_>]) -> bool {
+    // A d10 shows 10 as 0.
+    next.iter().any(|next| follows(split.run.1, next.run.0) || (split.run.1, next.run.0) == (9, 0))
+}
+
+fn members_from(first: usize, splits: &[Vec<Split<'_>>], most_between: usize) -> Vec<usize> {
+    let start = |index: usize| splits.get(index)?.first().map(|split| split.run.0);
+    let joins = |from: usize, to: usize| {
+        splits.get(to).is_some_and(|next| splits[from].iter().any(|split| leads_to(split, next)))
+    };
+    let mut members = vec![first];
+    let counts_down = start(first + 1).is_some() && joins(first + 1, first) && !joins(first + 1, first + 2);
+    while let Some(&last) = members.last().filter(|&&last| start(last).is_some()) {
+        let ahead = (last + 1..splits.len()).take(most_between + 1);
+        let mut ahead = ahead.take_while(|&next| next == last + 1 || start(next) != start(first));
+        let next = ahead.find(|&next| if counts_down { joins(next, last) } else { joins(last, next) });
+        // A gap or an overlap is a slip to report.
+        let slipped = Some(last + 1).filter(|&next| !counts_down && start(next) > start(last));
+        let Some(next) = next.or(slipped) else { break };
+        members.push(next);
+    }
+    members
+}
+
+fn sequence(entries: &[Cell], splits: &[Vec<Split<'_>>], members: Vec<usize>) -> Option<Sequence> {
+    let mut chosen: Vec<Split<'_>> = Vec::with_capacity(members.len());
+    let mut slips = 0;
+    for (place, &index) in members.iter().enumerate() {
+        let next = members.get(place + 1).map_or(&[][..], |&next| &splits[next]);
+        let mark = chosen.last().map(|above| above.mark);
+        // `5 - 6 rats` is one roll or two, as its neighbours show.
+        let worth = |split: &&Split<'_>| (leads_to(split, next), Some(split.mark) == mark, split.mark.is_some());
+        let split = splits[index].iter().max_by_key(worth)?;
+        slips += usize::from(!next.is_empty() && !leads_to(split, next));
+        chosen.push(*split);
+    }
+    let row = |(place, split): (usize, &Split<'_>)| {
+        let (index, entry) = (members[place], &entries[members[place]]);
+        let mut words = entry.after(entry.text.len() - split.words.len());
+        words.append(" ", &entries[index + 1..members.get(place + 1).copied().unwrap_or(index + 1)]);
+        vec![Cell::plain(split.key, entry.span), words]
+    };
+    let rows: Vec<Vec<Cell>> = chosen.iter().enumerate().map(row).collect();
+    let is_in_order = are_consecutive(rows.iter().map(|row| &row[0])) || (rows.len() > 3 && slips * 4 < rows.len());
+    let is_unmarked = chosen.iter().all(|split| split.mark.is_none());
+    // `1 success`, `2 successes`
+    let unit =
+        |split: &Split<'_>| words::of(split.words).next().map(|word| word.trim_end_matches(['e', 's']).to_owned());
+    let has_one_unit = is_unmarked
+        && unit(&chosen[0]).is_some_and(|unit| unit.len() > 2 && !unit.contains(char::is_numeric))
+        && chosen.iter().all(|split| unit(split) == unit(&chosen[0]));
+    let may_be_amounts =
+        has_one_unit || (is_unmarked && rows.len() < 4 && chosen.iter().all(|split| split.run.0 == split.run.1));
+    (is_in_order && rows.iter().any(|row| !row[1].is_empty())).then_some(Sequence { members, rows, may_be_amounts })
+}
+
+/// The rows of entries that end in their rolls, as `Rats (1–3)` and `Rats: 1–3` do, if some are ranges.
+pub fn keyed_at_end(entries: &[Cell]) -> Option<Vec<Vec<Cell>>> {
+    let row = |entry: &Cell| {
+        let text = entry.text.trim_end_matches('.');
+        let bracketed = text.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+        let (words, key) =
+            bracketed.or_else(|| [": ", " — ", " – ", " - "].iter().find_map(|mark| text.split_once(mark)))?;
+        let key = rolls::without_opening(key.trim());
+        Key::bands_of(key).map(|_| vec![Cell::plain(key, entry.span), entry.before(words.trim_end().len())])
+    };
+    let rows: Vec<Vec<Cell>> = entries.iter().map(row).collect::<Option<_>>()?;
+    let keys = || rows.iter().map(|row| &row[0]);
+    (are_consecutive(keys()) && super::grid::has_ranges(keys())).then_some(rows)
+}

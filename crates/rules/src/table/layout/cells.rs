@@ -1,0 +1,109 @@
+//! Grids with no column of keys: the keys are in the cells, or follow from their number or their chances.
+
+use super::{Around, spread};
+use crate::RBig;
+use crate::table::draw::{Fit, chance, unkeyed};
+use crate::table::grid::{Grid, is_key, start_of};
+use crate::table::heading::{heads_rolls, without_dice};
+use crate::table::{Band, Cell, die, entries, words};
+
+/// Cells such as `1. Ash`: one list across the grid, a list in each column, or a first column that says more than its key.
+pub fn keyed(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
+    let is_entry = |cell: &Cell| !is_key(cell) && !entries::splits(&cell.text).is_empty();
+    if !around.is_note() || !grid.rows.iter().take(1).flatten().take(1).any(is_entry) {
+        return None;
+    }
+    const SHAPE: &str = "keys in the cells";
+    let is_headed = !is_entry(&grid.header[0]);
+    let column = |index: usize| -> Vec<Cell> {
+        let cells = (!is_headed).then(|| &grid.header[index]).into_iter().chain(grid.column(index));
+        cells.filter(|cell| !cell.is_none()).cloned().collect()
+    };
+    let list = |rows, heading: &Cell| {
+        let (die, gives) = (die::first_in(&heading.text), without_dice(&heading.text).unwrap_or_default());
+        let die = die
+            .map_or(if heads_rolls(&heading.text) { "Roll".to_owned() } else { String::new() }, |die| die.to_string());
+        let header = if is_headed {
+            vec![Cell::plain(die, heading.span), Cell::plain(gives, heading.span)]
+        } else {
+            grid.blank_header(2)
+        };
+        grid.with(header, rows, SHAPE)
+    };
+    let mut all: Vec<Cell> = (0..grid.width()).flat_map(column).collect();
+    all.sort_by_cached_key(|cell| entries::splits(&cell.text).first().map(|split| split.run.0));
+    if let Some(rows) = entries::one_sequence(&all).filter(|_| grid.width() > 1) {
+        return Some(vec![list(rows, &grid.header[0])]);
+    }
+    let own = |index: usize| {
+        let table = list(entries::one_sequence(&column(index))?, &grid.header[index]);
+        Some(Grid { caption: Some(table.header[1].text.clone()).filter(|gives| !gives.is_empty()), ..table })
+    };
+    if let Some(tables) = (0..grid.width()).map(own).collect() {
+        return Some(tables);
+    }
+    let mut rows = entries::one_sequence(&column(0)).filter(|rows| is_headed && rows.len() == grid.rows.len())?;
+    let keys = spread(rows.iter().map(|row| &row[0]))?;
+    let is_named = around.own_dice().any(|formula| keys.fit(formula) >= Fit::Reaches);
+    // `1 (fumble)` under a die is a roll with a remark, and no column.
+    if !is_named && !heads_rolls(&grid.header[0].text) || grid.column(0).all(|cell| cell.text.ends_with(')')) {
+        return None;
+    }
+    rows.iter_mut().zip(&grid.rows).for_each(|(row, whole)| row.extend_from_slice(&whole[1..]));
+    let mut table = list(rows, &grid.header[0]);
+    table.header.extend_from_slice(&grid.header[1..]);
+    Some(vec![table])
+}
+
+/// Bare results set in several columns, as many as their die has faces.
+pub fn pooled(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    if grid.column(0).all(is_key) || around.own_dice().any(|formula| unkeyed::faces(formula, grid.rows.len()).is_some())
+    {
+        return None;
+    }
+    let body = || grid.rows.iter().flatten().filter(|cell| !cell.is_none());
+    let is_titled = grid.header[1..].iter().all(Cell::is_empty);
+    let as_results = (grid.has_header() && !heads_rolls(&grid.header[0].text))
+        .then(|| grid.header.iter().chain(body()).collect::<Vec<_>>());
+    let candidates = (is_titled && grid.width() > 1).then(|| body().collect()).into_iter().chain(as_results);
+    let is_plain = |cells: &Vec<&Cell>| cells.iter().all(|cell| !is_key(cell) && !cell.is_empty());
+    let mut candidates = candidates.filter(is_plain);
+    let corner = die::first_in(&grid.header[0].text);
+    let cells = candidates
+        .find(|cells| corner.iter().chain(around.own_dice()).any(|die| unkeyed::faces(die, cells.len()).is_some()))?;
+    let header = if is_titled && corner.is_some() { vec![grid.header[0].clone()] } else { grid.blank_header(1) };
+    Some(grid.with(header, cells.into_iter().map(|cell| vec![cell.clone()]).collect(), "results in every cell"))
+}
+
+/// A column of percentages that add up to 100, in a table that is said to be rolled: each row gets its share of a d100.
+pub fn weighted(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    const HEADINGS: [&str; 8] =
+        ["chance", "probability", "odds", "likelihood", "frequency", "weight", "percent", "percentage"];
+    let share = |cell: &Cell| {
+        let written = chance(&cell.text).and_then(|chance| Some(chance.as_ratio()? * RBig::from(100)));
+        let whole = written.filter(RBig::is_int).and_then(|share| i64::try_from(share.floor()).ok());
+        whole.or_else(|| cell.text.parse().ok()).filter(|share| (1..100).contains(share))
+    };
+    let shares = |column: usize| {
+        let heading = grid.header[column].text.to_lowercase();
+        let is_chance =
+            heading == "%" || words::of(&heading).any(|word| HEADINGS.contains(&word)) && !heading.contains("each");
+        let shares: Vec<i64> = is_chance.then(|| grid.column(column).map(share).collect::<Option<_>>())??;
+        (shares.iter().sum::<i64>() == 100).then_some((column, shares))
+    };
+    let (column, shares) = (0..grid.width()).find_map(shares)?;
+    let names_d100 = || around.own_dice().any(|formula| Some(formula) == die::plain(100).as_ref());
+    let has_keys =
+        column > 0 && (heads_rolls(&grid.header[0].text) || grid.column(0).any(|cell| start_of(cell).is_some()));
+    if has_keys || grid.width() < 2 || !(names_d100() || column > 0 && around.weight_of_words() > 0) {
+        return None;
+    }
+    let mut taken = 0;
+    let row = |(row, share): (&Vec<Cell>, i64)| {
+        taken += share;
+        let key = Cell::plain(Band::whole(taken - share + 1, taken).to_string(), row[column].span);
+        [&[key], &row[usize::from(column == 0)..]].concat()
+    };
+    let header = [&[Cell::plain("d100", grid.span)], &grid.header[usize::from(column == 0)..]].concat();
+    Some(grid.with(header, grid.rows.iter().zip(shares).map(row).collect(), "ranges from the chances"))
+}

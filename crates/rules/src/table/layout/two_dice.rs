@@ -1,0 +1,74 @@
+//! Two dice that pick a result together.
+
+use super::Around;
+use crate::formula::Formula;
+use crate::table::grid::{Grid, distinct_runs, end_of, is_key, start_of};
+use crate::table::{Band, Cell, die};
+
+/// One die for the row and one for the column, written as `d66`, `d6/d6` or `d4 × d6` in the corner.
+pub fn crossed(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    let (across, down) = (distinct_runs(&grid.header[1..])?, distinct_runs(grid.column(0))?);
+    let (&[(1, columns @ ..=9)], &[(1, rows @ ..=100)]) = (&across[..], &down[..]) else { return None };
+    let corner = grid.header[0].text.replace(['×', '*', 'x', '+'], " ");
+    let dice: Vec<Formula> = die::mentions(&corner).map(|mention| mention.formula).collect();
+    // Six by six words under an empty corner are a d66, but numbers there are a matrix to look up.
+    let has_words = || grid.rows.iter().all(|row| row[1..].iter().all(|cell| !is_key(cell)));
+    let is_square = corner.is_empty() && (rows, columns) == (6, 6) && grid.width() == 7 && has_words();
+    let is_named_above = || (rows, columns) == (6, 6) && around.own_dice().any(|die| *die == die::digits(2));
+    let is_two_dice = dice.len() == 2 || dice == [die::digits(2)] || is_square || corner == "2d6" && has_words();
+    if !is_two_dice && !is_named_above() {
+        return None;
+    }
+    let pairs =
+        grid.rows.iter().flat_map(|row| (1..row.len()).map(move |at| (&row[0], &grid.header[at], &row[at..=at])));
+    paired(grid, (rows, columns), grid.blank_header(1), pairs, "a die for the row and one for the column")
+}
+
+/// A first die picks a group of rows, and a second picks within it.
+pub fn staged(grid: &Grid) -> Option<Grid> {
+    let [first, second, rest @ ..] = &grid.header[..] else { return None };
+    let sides = |cell: &Cell| match die::totals(&die::first_in(&cell.text)?)?[..] {
+        [(1, sides @ ..=100)] => Some(sides),
+        _ => None,
+    };
+    let sides = (sides(first)?, sides(second)?);
+    if rest.is_empty()
+        || !grid.column(1).all(|cell| is_key(cell) || cell.is_none())
+        || grid.column(1).filter(|cell| start_of(cell) == Some(1)).count() < 2
+    {
+        return None;
+    }
+    let mut group = &grid.rows.first()?[0];
+    let pairs = grid.rows.iter().map(|row| {
+        group = if row[0].is_empty() { group } else { &row[0] };
+        (group, &row[1], &row[2..])
+    });
+    paired(grid, sides, rest.to_vec(), pairs, "one die after another")
+}
+
+/// Keys two dice as the tens and units of one number, as a d66 does.
+fn paired<'a>(
+    grid: &Grid,
+    (first, second): (i64, i64),
+    mut header: Vec<Cell>,
+    pairs: impl Iterator<Item = (&'a Cell, &'a Cell, &'a [Cell])>,
+    shape: &'static str,
+) -> Option<Grid> {
+    let scale = 10i64.pow(second.ilog10() + 1);
+    let die = if (first, second) == (6, 6) { "d66".to_owned() } else { format!("d{first}*{scale}+d{second}") };
+    header.insert(0, Cell::plain(die, grid.header[0].span));
+    let mut rows = Vec::new();
+    for (tens, units, cells) in pairs {
+        // A dash says that the second die does not matter.
+        let (low, high) = if units.is_none() {
+            (1, second)
+        } else {
+            (start_of(units)?.clamp(0, second), end_of(units)?.clamp(0, second))
+        };
+        let tens = start_of(tens)?.max(1)..=end_of(tens)?.min(first);
+        let bands: Vec<String> =
+            tens.map(|ten| Band::whole(ten * scale + low, ten * scale + high).to_string()).collect();
+        rows.push([&[Cell::plain(bands.join(", "), units.span)], cells].concat());
+    }
+    Some(grid.with(header, rows, shape))
+}
