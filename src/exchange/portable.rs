@@ -79,11 +79,19 @@ pub fn fit_title(title: &str) -> String {
         .collect();
     let title = words.join(" ");
     let title = title[..title.floor_char_boundary(LONGEST)].trim_matches(['.', '~', ' ']);
-    // Windows keeps these names for its devices.
-    if ["con", "prn", "aux", "nul"].contains(&title.to_lowercase().as_str()) {
-        return format!("{title} table");
+    let (stem, ending) = title.split_at(title.find('.').unwrap_or(title.len()));
+    if is_device(stem.trim_end()) {
+        return format!("{} table{ending}", stem.trim_end());
     }
     if title.contains(char::is_alphanumeric) { title } else { "Untitled" }.to_owned()
+}
+
+/// Windows keeps these names for its devices, whatever follows a full stop.
+fn is_device(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let port = name.strip_prefix("com").or(name.strip_prefix("lpt"));
+    matches!(name.as_str(), "con" | "prn" | "aux" | "nul" | "conin$" | "conout$")
+        || port.is_some_and(|number| number.chars().count() == 1 && number.starts_with(char::is_numeric))
 }
 
 /// Titles that give different names, numbered where they would not.

@@ -140,6 +140,18 @@ fn a_named_table_brings_those_that_it_links_to() {
 }
 
 #[test]
+fn no_file_is_named_after_a_windows_device() {
+    let headings = ["CON", "Nul. Void", "COM1", "lpt²", "Comet"];
+    let notes = headings.map(|heading| format!("# {heading}\n| d2 | X |\n|--|--|\n| 1-2 | a |\n\n")).concat();
+    let desk = Desk::new().file("notes.md", notes);
+    desk.run("export tables -b notes.md -o out").succeeds();
+    let files = std::fs::read_dir(desk.path("out")).unwrap();
+    let mut names: Vec<String> = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    assert_eq!(names, ["COM1 table.csv", "CON table.csv", "Comet.csv", "Nul table. Void.csv", "lpt² table.csv"]);
+}
+
+#[test]
 fn nothing_is_written_over() {
     let desk = Desk::new().file("notes.md", NOTES).file("out/Tide.csv", "mine");
     desk.run("import notes.md -o notes.md").fails("already exists");

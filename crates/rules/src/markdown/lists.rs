@@ -87,7 +87,7 @@ fn bullets(source: Source<'_>, items: &[Item]) -> Vec<Grid> {
 /// Each cell parted into its chance and the rest, if half of them start with one. The others are certain.
 pub fn with_chances(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
     let parted = |cell: &Cell| {
-        let mut partings = entries::partings(&cell.text, false);
+        let mut partings = entries::partings(&cell.text);
         let (key, _, words) =
             partings.find(|(key, mark, words)| mark.is_some() && !words.is_empty() && chance(key).is_some())?;
         Some(vec![Cell::plain(key, cell.span), cell.after(cell.text.len() - words.len())])

@@ -54,7 +54,7 @@ pub fn grids(source: Source<'_>, bytes: Range<usize>, is_item: &dyn Fn(usize) ->
 
 fn entries<'a>(source: Source<'a>, bytes: Range<usize>, is_item: &dyn Fn(usize) -> bool) -> Vec<Entry<'a>> {
     let mut entries: Vec<Entry<'a>> = Vec::new();
-    let mut is_open = false;
+    let (mut is_open, mut in_sublist) = (false, false);
     let mut lines = lines::of(&source.text[bytes]).map(lines::content).peekable();
     while let Some(line) = lines.next() {
         if line.is_empty() || lines::is_rule(line) {
@@ -62,13 +62,15 @@ fn entries<'a>(source: Source<'a>, bytes: Range<usize>, is_item: &dyn Fn(usize) 
             continue;
         }
         let is_item = is_item(source.span_of(line).start as usize);
-        let is_keyed = key_start(if is_item { line } else { lines::without_bullet(line) }).is_some();
-        let is_over_first_row = || {
-            let next = lines.clone().find(|line| !line.is_empty()).and_then(key_start).unwrap_or_default();
-            next.trim_start_matches('0').strip_prefix('1').is_some_and(|rest| !rest.starts_with(char::is_numeric))
-        };
+        let key = key_start(if is_item { line } else { lines::without_bullet(line) });
+        // A list that starts right under a row is part of that row.
+        let is_under_row = is_open && entries.last().is_some_and(|above| !above.is_item);
+        in_sublist = is_item && is_under_row && (in_sublist || key.is_none_or(is_first));
+        let is_keyed = key.is_some() && !in_sublist;
+        let is_over_first_row =
+            || lines.clone().find(|line| !line.is_empty()).and_then(key_start).is_some_and(is_first);
         match entries.last_mut() {
-            Some(entry) if is_open && !is_keyed && !lines::is_title(line) && !is_over_first_row() => {
+            Some(entry) if in_sublist || is_open && !is_keyed && !lines::is_title(line) && !is_over_first_row() => {
                 entry.lines.push(line)
             }
             _ => {
@@ -78,6 +80,10 @@ fn entries<'a>(source: Source<'a>, bytes: Range<usize>, is_item: &dyn Fn(usize) 
         }
     }
     entries
+}
+
+fn is_first(line: &str) -> bool {
+    line.trim_start_matches('0').strip_prefix('1').is_some_and(|rest| !rest.starts_with(char::is_numeric))
 }
 
 /// A line from its first number on, if no more than marks and words such as `On a` come before it.

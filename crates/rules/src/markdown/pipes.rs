@@ -75,7 +75,17 @@ fn table(source: Source<'_>, run: &[&str]) -> Option<Grid> {
     // A row of single dashes holds nothing, and is no rule.
     let body = body.iter().filter(|line| !((line.contains("--") || line.contains("==")) && is_rule(line)));
     let mut header = header.map(|line| cells(source, line, 0));
-    let rows: Vec<Vec<Cell>> = body.map(|line| cells(source, line, header.as_ref().map_or(0, Vec::len))).collect();
+    let is_bare = body.clone().next_back().is_some_and(|line| !line.starts_with('|'));
+    let mut rows: Vec<Vec<Cell>> = body.map(|line| cells(source, line, header.as_ref().map_or(0, Vec::len))).collect();
+    // Where rows have no outer pipes, one that starts the header follows an empty corner.
+    let width = rows.last().map_or(0, Vec::len);
+    if let Some(first) = header
+        .as_mut()
+        .or(rows.first_mut())
+        .filter(|first| is_bare && start.starts_with('|') && first.len() + 1 == width)
+    {
+        first.insert(0, Cell::plain("", source.span_of(start)));
+    }
     if let (Some(header), Some(rule)) = (&mut header, rule) {
         let width = run[rule].split(['|', '+']).filter(|part| !part.trim().is_empty()).count().min(MOST_COLUMNS);
         header.resize(width.max(header.len()), Cell::plain("", source.span_of(start)));

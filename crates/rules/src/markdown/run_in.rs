@@ -54,11 +54,12 @@ fn starts(paragraph: &str) -> Vec<Start<'_>> {
             || before.ends_with(|last: char| last.is_whitespace() || last == '>' || ";|、，：".contains(last));
         let splits = if is_word_start { entries::splits(&paragraph[digit..]) } else { Vec::new() };
         let last = before.trim_end_matches(' ').chars().next_back();
-        let is_set_off = last.is_none_or(|last| !last.is_alphanumeric() && !"-–+".contains(last))
+        let is_set_off = before.ends_with("n a ")
+            || last.is_none_or(|last| !last.is_alphanumeric() && !"-–+".contains(last))
             || before.ends_with("  ")
-            || splits
-                .iter()
-                .any(|split| split.mark.is_some_and(|mark| mark != '.' || split.words.starts_with(char::is_uppercase)));
+            || splits.iter().any(|split| {
+                split.mark.is_some_and(|mark| mark != '.' || split.words.starts_with(char::is_alphabetic))
+            });
         let starts_line = last.is_none_or(|last| last == '\n');
         (!splits.is_empty()).then_some(Start { at: before.len(), splits, is_set_off, starts_line })
     };
@@ -109,16 +110,17 @@ fn chain_from(first: usize, starts: &[Start<'_>]) -> Vec<usize> {
 
 fn grid<'a>(source: Source<'a>, paragraph: &'a str, places: &[usize]) -> Option<Grid> {
     let last = places[places.len() - 1];
-    // The last entry ends with its line or sentence, or with the bracket around them all.
+    let (before, entries) = (&paragraph[..places[0]], &paragraph[places[0]..last]);
+    // An aside in brackets is left to its sentence.
+    if before.matches('(').count() + entries.matches('(').count()
+        > before.matches(')').count() + entries.matches(')').count()
+    {
+        return None;
+    }
+    // The last entry ends with its sentence, unless each is a sentence or more.
     let rest = paragraph[last..].lines().next()?;
-    let is_bracketed = paragraph[..places[0]].matches('(').count() > paragraph[..places[0]].matches(')').count()
-        || paragraph[places[0]..last].matches('(').count() > paragraph[places[0]..last].matches(')').count();
     let full_stop = rest.match_indices(". ").map(|(at, _)| at + 1).find(|&at| rest[..at].contains(char::is_alphabetic));
-    let has_sentences =
-        paragraph[places[0]..last].split(". ").skip(1).any(|after| after.starts_with(char::is_alphabetic))
-            && paragraph[places[0]..last].trim_end().ends_with('.');
-    let end =
-        last + rest.rfind(')').filter(|_| is_bracketed).or(full_stop.filter(|_| !has_sentences)).unwrap_or(rest.len());
+    let end = last + full_stop.filter(|_| !entries.trim_end().ends_with('.')).unwrap_or(rest.len());
     let entry = |(index, &at): (usize, &usize)| {
         let mut words = paragraph[at..places.get(index + 1).copied().unwrap_or(end)].trim_end();
         for joint in ["<br>", "<br/>", "<br />", " on a", " on", " or", " and"] {
@@ -129,23 +131,26 @@ fn grid<'a>(source: Source<'a>, paragraph: &'a str, places: &[usize]) -> Option<
     let cells: Vec<Cell> = places.iter().enumerate().map(entry).collect();
     let rows = entries::one_sequence(&cells).filter(|rows| rows.iter().all(|row| !row[1].is_empty()))?;
     // A line that holds nothing else, with a colon after each key, needs no die.
+    let start = before.trim_end().strip_suffix("On a").map_or(before.len(), str::len);
     let is_alone = places[0] == 0 && cells.iter().all(|cell| cell.text.contains(": "));
     let origin = if is_alone { Origin::KeyedList } else { Origin::Sentence };
-    Some(Grid { is_doubtful: !is_alone, ..Grid::new(source.span_of(&paragraph[places[0]..end]), origin, None, rows) })
+    Some(Grid { is_doubtful: !is_alone, ..Grid::new(source.span_of(&paragraph[start..end]), origin, None, rows) })
 }
 
 /// Short results parted by commas, which are a table only if there is one for each face of the die named before them.
 fn unkeyed<'a>(source: Source<'a>, paragraph: &'a str) -> Option<Grid> {
     const LONGEST_RESULT: usize = 60;
-    let (label, list) =
-        paragraph.split_once([':', '\n']).filter(|(label, _)| die::is_mentioned(label)).unwrap_or(("", paragraph));
+    let (label, list) = paragraph
+        .split_once([':', '\n'])
+        .filter(|(label, _)| die::is_mentioned(label) || label.len() < 40 && !label.contains(','))
+        .unwrap_or(("", paragraph));
     let list = list.trim_start_matches(['*', '_', ':']).trim().trim_end_matches('.');
     let separator =
         [';', '|', '·', '•', ',', '/', '、'].into_iter().find(|&separator| list.matches(separator).count() > 2)?;
     let results: Vec<&str> = list.split(separator).map(str::trim).collect();
     let is_named = die::mentions(label).any(|mention| unkeyed::faces(&mention.formula, results.len()).is_some());
     if results.iter().any(|result| result.is_empty() || result.len() > LONGEST_RESULT)
-        || !(is_named || label.is_empty() && results.len() > 5)
+        || !(is_named || results.len() > 5)
     {
         return None;
     }

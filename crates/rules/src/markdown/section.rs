@@ -8,7 +8,7 @@ use super::outline::{Block, BlockKind};
 use super::{Part, PartKind, Role, Section, Source, grids, lines, titles};
 use crate::source::Span;
 use crate::table::draw::{Note, Setting};
-use crate::table::grid::{Grid, Origin};
+use crate::table::grid::{Grid, Origin, start_of};
 use crate::table::{Draw, Table, layout, read};
 use crate::value::Text;
 
@@ -123,20 +123,25 @@ impl Reader<'_> {
         let mut last: Option<(Span, Origin)> = None;
         for grid in whole {
             // Tables that were written in one grid share its place.
-            let is_inside = |&(span, origin): &(Span, Origin)| {
-                grid.span.start < span.end
-                    && !is_plainly_table(&grid)
-                    && (span, origin, grid.origin) != (grid.span, Origin::Table, Origin::Table)
-            };
-            if last.as_ref().is_some_and(is_inside) {
+            let outer = last.filter(|&(span, origin)| {
+                let is_twin = (span, origin, grid.origin) == (grid.span, Origin::Table, Origin::Table);
+                grid.span.start < span.end && !is_plainly_table(&grid) && !is_twin
+            });
+            if outer.is_some_and(|(outer, origin)| {
+                self.note.has_rules || origin == Origin::Table || !is_sublist(&grid, outer)
+            }) {
                 continue;
             }
-            lead_from =
-                last.filter(|(last, _)| last.end <= grid.span.start).map_or(lead_from, |(last, _)| last.end as usize);
-            let (lead, place) = (self.lead(lead_from.max(code_before(&grid)), &grid), (grid.span, grid.origin));
+            let from = match (outer, last) {
+                (Some((outer, _)), _) => outer.start as usize,
+                (_, Some((last, _))) if last.end <= grid.span.start => last.end as usize,
+                _ => lead_from,
+            };
+            lead_from = if outer.is_some() { lead_from } else { from };
+            let (lead, place) = (self.lead(from.max(code_before(&grid)), &grid), (grid.span, grid.origin));
             if let Some(table) = self.table(grid, Setting { is_beside_table, ..self.setting(lead) }) {
-                found.push(table);
-                last = Some(place);
+                found.push(Found { is_aside: table.is_aside || outer.is_some(), ..table });
+                last = if outer.is_some() { last } else { Some(place) };
             }
         }
         found
@@ -183,6 +188,13 @@ impl Reader<'_> {
         };
         own.or_else(next).map(|(_, id)| id.into())
     }
+}
+
+/// Whether a grid that lies inside a table is a list in one of its rows, and not some of its rows read again.
+fn is_sublist(grid: &Grid, outer: Span) -> bool {
+    matches!(grid.origin, Origin::NumberedList | Origin::KeyedList)
+        && grid.span.start > outer.start + 4
+        && grid.rows.first().is_some_and(|row| start_of(&row[0]) == Some(1))
 }
 
 fn is_plainly_table(grid: &Grid) -> bool {

@@ -47,9 +47,9 @@ fn code_keeps_its_offsets_in_quotes_and_under_crlf() {
 }
 
 #[test]
-fn front_matter_comments_and_examples_hold_no_tables() {
+fn front_matter_comments_and_code_hold_no_tables() {
     let markdown =
-        format!("\u{feff}---\ntitle: x\ntags:\n- a\n---\n<!--\n{TABLE}-->\n\n```text\n{TABLE}```\n# Real\n{TABLE}");
+        format!("\u{feff}---\ntitle: x\ntags:\n- a\n---\n<!--\n{TABLE}-->\n\n```js\n{TABLE}```\n# Real\n{TABLE}");
     assert_eq!(titles(&markdown), ["Real"]);
     assert_eq!(document(&markdown).sections.len(), 2);
 }

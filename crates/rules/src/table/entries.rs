@@ -15,12 +15,13 @@ pub struct Split<'a> {
     pub words: &'a str,
 }
 
-const MARKS: [char; 17] = [':', '.', ')', ']', '=', '-', '–', '—', '→', '⇒', '|', '：', '、', '．', '）', '*', '»'];
+const MARKS: [char; 18] =
+    [',', ':', '.', ')', ']', '=', '-', '–', '—', '→', '⇒', '|', '：', '、', '．', '）', '*', '»'];
 
 /// Every start of a text that is a key, shortest first.
 pub fn splits(text: &str) -> Vec<Split<'_>> {
     let opened = rolls::without_opening(text);
-    let has_opening = opened.len() < text.len();
+
     let text = opened.trim_start_matches(|first: char| !first.is_alphanumeric() && !"<>≤≥-−+~$".contains(first));
     if !text.starts_with(|first: char| first.is_ascii_digit() || "<>≤≥-−".contains(first)) {
         return Vec::new();
@@ -30,13 +31,13 @@ pub fn splits(text: &str) -> Vec<Split<'_>> {
         let run = (bands.first()?.run()?.0, bands.last()?.run()?.1);
         bands.iter().all(|band| Band::run(band).is_some()).then_some(Split { key, run, mark, words })
     };
-    partings(text, has_opening).filter_map(split).collect()
+    partings(text).filter_map(split).collect()
 }
 
 /// Each place near the start where a key could end: what is before it, the mark there, and what follows.
-pub fn partings(text: &str, ends_at_comma: bool) -> impl Iterator<Item = (&str, Option<char>, &str)> {
+pub fn partings(text: &str) -> impl Iterator<Item = (&str, Option<char>, &str)> {
     const LONGEST_KEY: usize = 24;
-    let is_mark = move |letter: char| MARKS.contains(&letter) || (ends_at_comma && letter == ',');
+    let is_mark = |letter: char| MARKS.contains(&letter);
     let ends = text.char_indices().chain([(text.len(), ' ')]).take(LONGEST_KEY);
     ends.filter(move |&(_, letter)| letter.is_whitespace() || is_mark(letter)).filter_map(move |(end, _)| {
         let (key, rest) = (&text[..end], text[end..].trim_start());
@@ -114,10 +115,16 @@ fn members_from(first: usize, splits: &[Vec<Split<'_>>], most_between: usize) ->
     while let Some(&last) = members.last().filter(|&&last| start(last).is_some()) {
         let ahead = (last + 1..splits.len()).take(most_between + 1);
         let mut ahead = ahead.take_while(|&next| next == last + 1 || start(next) != start(first));
-        let next = ahead.find(|&next| if counts_down { joins(next, last) } else { joins(last, next) });
+        let is_next = |&next: &usize| {
+            splits[last].iter().any(|split| split.run.1.checked_add(1).is_some_and(|after| start(next) == Some(after)))
+        };
         // A gap or an overlap is a slip to report.
-        let slipped = Some(last + 1).filter(|&next| !counts_down && start(next) > start(last));
-        let Some(next) = next.or(slipped) else { break };
+        let slipped = Some(last + 1).filter(|&next| start(next) > start(last));
+        let next = match counts_down {
+            true => ahead.find(|&next| joins(next, last)),
+            false => ahead.clone().find(is_next).or(slipped).or_else(|| ahead.find(|&next| joins(last, next))),
+        };
+        let Some(next) = next else { break };
         members.push(next);
     }
     members
@@ -142,7 +149,7 @@ fn sequence(entries: &[Cell], splits: &[Vec<Split<'_>>], members: Vec<usize>) ->
         vec![Cell::plain(split.key, entry.span), words]
     };
     let rows: Vec<Vec<Cell>> = chosen.iter().enumerate().map(row).collect();
-    let is_in_order = are_consecutive(rows.iter().map(|row| &row[0])) || (rows.len() > 3 && slips * 4 < rows.len());
+    let is_in_order = are_consecutive(rows.iter().map(|row| &row[0])) || (rows.len() > 3 && slips * 3 < rows.len());
     let is_unmarked = chosen.iter().all(|split| split.mark.is_none());
     // `1 success`, `2 successes`
     let unit =

@@ -1,6 +1,7 @@
 //! Cells in rows, as they were written, before their shape is understood.
 
 use super::die::{self, Run};
+use super::key::plain_run;
 use super::{Cell, Key};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
@@ -118,7 +119,7 @@ impl Grid {
 pub const MOST_COLUMNS: usize = limits::COLUMNS + 1;
 
 pub fn is_key(cell: &Cell) -> bool {
-    Key::bands_of(&cell.text).is_some()
+    plain_run(&cell.text).is_some() || Key::bands_of(&cell.text).is_some()
 }
 
 /// The whole numbers that cells cover, if each is a key or nothing, and no two overlap.
@@ -160,10 +161,10 @@ pub fn follows(last: i64, next: i64) -> bool {
 
 /// The first whole number of a key.
 pub fn start_of(cell: &Cell) -> Option<i64> {
-    Key::bands_of(&cell.text)?.first()?.run().map(|run| run.0)
+    plain_run(&cell.text).or_else(|| Key::bands_of(&cell.text)?.first()?.run()).map(|run| run.0)
 }
 
 /// The last whole number of a key.
 pub fn end_of(cell: &Cell) -> Option<i64> {
-    Key::bands_of(&cell.text)?.last()?.run().map(|run| run.1)
+    plain_run(&cell.text).or_else(|| Key::bands_of(&cell.text)?.last()?.run()).map(|run| run.1)
 }

@@ -42,7 +42,10 @@ impl Key {
 
     /// The numbers that a text spells, if it does.
     pub fn bands_of(text: &str) -> Option<Vec<Band>> {
-        if text.len() > 200 || !text.contains(char::is_numeric) {
+        if let Some((low, high)) = plain_run(text) {
+            return Some(vec![Band::whole(low, high)]);
+        }
+        if !could_be_numbers(text) {
             return None;
         }
         // Obsidian sets `$2-4$` as mathematics.
@@ -100,6 +103,29 @@ impl Key {
     pub fn runs(&self) -> impl Iterator<Item = (i64, i64)> + '_ {
         self.bands().iter().filter_map(Band::run)
     }
+}
+
+/// `7` or `4-6`. Nearly every key is so, and every cell of every table is tried as one.
+pub(super) fn plain_run(text: &str) -> Option<(i64, i64)> {
+    let whole = |digits: &str| {
+        digits.parse::<u32>().ok().filter(|&number| number > 0 && !digits.starts_with('+')).map(i64::from)
+    };
+    if text.len() > 12 {
+        return None;
+    }
+    let (low, high) = text.split_once(['-', '–']).unwrap_or((text, text));
+    Some((whole(low)?, whole(high)?)).filter(|(low, high)| low <= high)
+}
+
+/// Rules out most words and dice at a glance.
+fn could_be_numbers(text: &str) -> bool {
+    let is_opening =
+        |opening: &&str| text.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening));
+    text.len() <= 200
+        && (!text.starts_with(char::is_alphabetic)
+            || BEFORE.iter().any(|(openings, _)| openings.iter().any(is_opening)))
+        && text.contains(char::is_numeric)
+        && !text.as_bytes().windows(2).any(|pair| matches!(pair, [b'd' | b'D', b'0'..=b'9']))
 }
 
 pub(super) fn same_words(a: &str, b: &str) -> bool {

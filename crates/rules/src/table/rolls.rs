@@ -1,6 +1,6 @@
 //! Spellings that are rolls only where a die is known to be rolled: `1 (fumble)`, `1–50%`, `1:3`, `⚄`, `2-3` for 23.
 
-use super::grid::are_consecutive;
+use super::grid::{are_consecutive, end_of};
 use super::{Cell, Key, number, words};
 
 /// The cells of a column of rolls, each spelt as an ordinary key if it can be.
@@ -17,9 +17,7 @@ pub fn respelt<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> Vec<Cell> {
     }
     let mut rolls = each(as_rolls);
     // A short table that starts `00`, `01` counts from nothing.
-    if rolls.len() < 50
-        && matches!(&rolls[..], [first, .., last] if first.text == "00" && last.text.len() == 2 && last.text.as_str() < "50")
-    {
+    if matches!(&rolls[..], [first, .., last] if first.text == "00" && end_of(last) < Some(50)) {
         rolls[0].text = "0".into();
     }
     rolls

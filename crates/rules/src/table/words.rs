@@ -125,7 +125,7 @@ pub static PROCEDURES: Vocabulary = Vocabulary::of(
     "cycle turn round overview steps step procedure* sequence order contents instructions process checklist summary phases \
      workflow setup creation resolution principles goals objectives notes tips rules guidelines priority priorities \
      changelog todo references sources credits footnotes timeline example requirements ablauf schritte reihenfolge étapes \
-     déroul* pasos passos procedimiento orden ordem 手順 步骤",
+     déroul* pasos passos procedimiento orden ordem 手順 遊び方 步骤",
 );
 
 /// How a step starts.

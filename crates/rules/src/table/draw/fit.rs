@@ -110,7 +110,7 @@ impl Spread {
     pub fn digit_dice(&self) -> Option<Formula> {
         let formula = match (self.low, self.high) {
             (111, 666) => die::digits(3),
-            (11, top @ 22..=88) if self.covered.len() > 1 => tens_and_units(top)?,
+            (11, top @ 22..=88) if self.covered.len() > 1 || top == 66 => tens_and_units(top)?,
             _ => return None,
         };
         let totals = die::totals(&formula)?;

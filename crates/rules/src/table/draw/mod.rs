@@ -15,7 +15,7 @@ pub use setting::{Clue, Note, Place, Setting};
 
 use super::grid::{Grid, Origin, is_percentile};
 use super::heading::KeyHeading;
-use super::words::MEASURES;
+use super::words::{COUNTS, MEASURES};
 use super::{Draw, Key, die, range_as_dice};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
@@ -61,7 +61,7 @@ fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Sett
         return (Draw::Die(formula), "");
     }
     // `d6 or d8` over eight rows, and `Hit dice (d8)` over nine.
-    let mut others = die::mentions(heading).skip(1).map(|mention| mention.formula);
+    let mut others = die::named(heading).skip(1).map(|mention| mention.formula);
     match others.find(|other| spread.fit(other) == Fit::Exact) {
         Some(other) => (Draw::Die(other), ""),
         None if MEASURES.starts(heading) && !heading.contains('+') && spread.fit(&formula) == Fit::No => LOOKUP,
@@ -147,7 +147,10 @@ impl Case<'_> {
         let is_exact = |clue: &&Clue| self.spread.fit(&clue.formula) == Fit::Exact;
         let is_told =
             |clue: &Clue| clue.place == Place::Opening && clue.is_rolled && self.spread.low == 1 && !has_rules;
-        if let Some(clue) = clue.filter(is_exact).filter(|clue| clue.place == Place::Title || is_told(clue)) {
+        if let Some(clue) = clue
+            .filter(|clue| clue.place == Place::Title || is_told(clue))
+            .filter(|clue| is_exact(clue) || !has_rules && !COUNTS.is_in(&self.grid.header[0].text))
+        {
             return named(clue);
         }
         let clue = clue.or_else(|| self.modified().filter(|clue| clue.is_direct())).filter(|_| !has_rules);
@@ -168,8 +171,9 @@ impl Case<'_> {
         let said = || self.setting.weight_of_words(self.grid);
         match self.grid.origin {
             Origin::Sentence | Origin::Headings => {
-                let is_next_to_it =
-                    |clue: &Clue| clue.place == Place::Opening && (clue.is_rolled || self.spread.has_ranges());
+                let is_next_to_it = |clue: &Clue| {
+                    clue.place == Place::Opening && !clue.is_check && (clue.is_rolled || self.spread.has_ranges())
+                };
                 !clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct())
             }
             _ if self.is_rolled || clue.is_some_and(|clue| clue.place == Place::Title) => false,

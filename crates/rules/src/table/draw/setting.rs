@@ -58,7 +58,7 @@ impl<'a> Note<'a> {
 
     fn rolls_in(&self, sentence: &str) -> Vec<Instruction> {
         let at = sentence.as_ptr().addr() - self.text.as_ptr().addr();
-        let line = sentence.trim_start_matches(['>', ' ', '\n']);
+        let line = sentence.trim_start_matches(['>', ' ', '\n', '\r', '-']);
         // In a table, only a die over the keys is rolled on it.
         let words = match line.strip_prefix('|') {
             Some(row) => row.split('|').next().filter(|cell| is_bare_roll(cell.trim_matches([' ', '*', '`']))),
@@ -150,7 +150,12 @@ impl Setting<'_> {
     pub fn weight_of_words(&self, grid: &Grid) -> i32 {
         let titles = [grid.caption.as_deref().unwrap_or_default(), self.heading];
         let opening = self.opening();
-        let says_so = |words: &str| RANDOM.is_in(words) || ROLLING.is_in(words);
+        // Words that name a die are about that die, and a roll for each item is no roll among them.
+        let says_so = |words: &str| {
+            (RANDOM.is_in(words) || ROLLING.is_in(words))
+                && die::named(words).next().is_none()
+                && !words.contains("for each")
+        };
         if sentences(self.lead).any(|sentence| says_so(sentence) && POINTERS.is_in(sentence)) {
             3
         } else if titles.into_iter().any(says_so) || says_so(opening) || self.has_block_id {
@@ -171,17 +176,24 @@ fn clue(sentence: &str, next: &str, mention: Mention, place: Place) -> Clue {
     let has_colon = sentence.trim_end_matches(['*', '_', ' ', '\n', '\r', '>']).ends_with([':', '：']);
     let points_here =
         is_prose && (POINTERS.is_in(sentence) || (place == Place::Opening && (has_colon || ends_sentence)));
-    let is_told = ROLLING.is_in(sentence) || (place == Place::Opening && (is_label || has_colon));
-    let on_a_number = |text: &str| ["on a ", "-in-", " in 6"].iter().any(|words| text.to_lowercase().contains(words));
-    let is_plus = after.trim_start_matches(['*', '_', '`', ' ']).starts_with(['+', '±']);
+
+    let has_modifier = after.trim_start_matches(['*', '_', '`', ' ']).starts_with(['+', '±']) || MODIFYING.is_in(after);
+    let is_told = ROLLING.is_in(sentence) || has_modifier || (place == Place::Opening && (is_label || has_colon));
     Clue {
         is_rolled: (!is_prose || is_told) && !is_amount(sentence, &mention),
         is_check: on_a_number(sentence) || (on_a_number(next) || CHECKING.is_in(sentence)) && !points_here,
         points_here,
-        is_modified: is_plus || MODIFYING.is_in(after) || (is_told && MODIFYING.is_in(next)),
+        is_modified: has_modifier || (is_told && MODIFYING.is_in(next)),
         formula: mention.formula,
         place,
     }
+}
+
+/// `on a 1`, `2-in-6`
+fn on_a_number(text: &str) -> bool {
+    let text = text.to_lowercase().replace('*', "");
+    let is_before_number = |(at, words): (usize, &str)| text[at + words.len()..].starts_with(char::is_numeric);
+    text.match_indices("on a ").any(is_before_number) || text.contains("-in-") || text.contains(" in 6")
 }
 
 /// `2d6 days`

@@ -1,7 +1,7 @@
 //! The die for rows that have no keys.
 
 use super::fit::is_common;
-use super::setting::{Clue, Place, Setting};
+use super::setting::{Clue, Instruction, Place, Setting};
 use super::weigh;
 use crate::formula::Formula;
 use crate::table::die;
@@ -22,10 +22,10 @@ pub fn die(grid: &Grid, setting: Setting<'_>) -> Option<Formula> {
     let mut in_corner = die::named(&grid.header[0].text).map(|mention| mention.formula);
     let named = || setting.clues(grid).into_iter().find(|clue| fits(&clue.formula) && is_meant(clue, grid, setting));
     let elsewhere = || {
-        let rolls = setting.note.rolls_near(grid.span.start as usize);
-        rolls.filter(|roll| fits(&roll.formula)).find(|roll| is_named_in(&roll.sentence, grid, setting))
+        let mut rolls = setting.note.rolls_near(grid.span.start as usize);
+        rolls.find(|roll| fits(&roll.formula) && is_for(roll, grid, setting))
     };
-    let is_open_to_inference = !setting.note.has_rules && !grid.is_doubtful && count > 3;
+    let is_open_to_inference = !setting.note.has_rules && count > 3;
     (count > 1 || setting.has_block_id).then_some(())?;
     in_corner
         .find(fits)
@@ -40,7 +40,7 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
     match clue.place {
         Place::Title => true,
         Place::Header => false,
-        _ if grid.is_doubtful => clue.is_direct() && clue.place == Place::Opening,
+        _ if grid.is_doubtful => clue.is_direct() && (clue.place == Place::Opening || count > 5),
         Place::Parent => is_list || (is_note && count > 5),
         Place::Opening if is_list && clue.is_rolled && (grid.origin == Origin::Table || count > 3) => true,
         Place::Opening if is_list => {
@@ -54,8 +54,17 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
     }
 }
 
-/// Whether a sentence, in lower case, speaks of this table by its title or by what it gives.
-fn is_named_in(sentence: &str, grid: &Grid, setting: Setting<'_>) -> bool {
+/// Whether a roll elsewhere in the note is said to be on this table, or on all the tables that follow it.
+fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
+    const REACH: usize = 3_000;
+    let (sentence, start) = (roll.sentence.as_str(), grid.span.start as usize);
+    let is_above = roll.at < start && start - roll.at < REACH;
+    if is_above && grid.width() == 1 && words::of(sentence).any(|word| matches!(word, "tables" | "lists")) {
+        return true;
+    }
+    if grid.is_doubtful || !(POINTERS.is_in(sentence) || sentence.contains("determine")) {
+        return false;
+    }
     let names = [grid.caption.as_deref().unwrap_or(setting.heading), &grid.header[0].text];
     names.iter().any(|name| {
         let name = name.to_lowercase();
@@ -86,8 +95,7 @@ fn is_picked_from(grid: &Grid, setting: Setting<'_>) -> bool {
     let is_called_random = || RANDOM.is_in(setting.heading) || RANDOM.is_in(setting.opening());
     let is_likely = match said {
         3 => is_die || (is_list && is_called_random()),
-        2 => is_list && is_die,
-        1 => is_list && is_die,
+        1 | 2 => is_list && is_die,
         _ => false,
     };
     is_likely && (!is_list || weigh::list(grid, None, setting) > 2)

@@ -2,8 +2,9 @@
 
 use super::fit::{Spread, is_common};
 use super::setting::{Clue, Place, Setting};
+use crate::table::Cell;
 use crate::table::grid::{Grid, is_key, is_percentile};
-use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, STEP_STARTS, TOPICS};
+use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, ROLLING, STEP_STARTS, TOPICS};
 
 /// Numbers under a heading of the author's own, such as `Gem`. `clue` is a die nearby that fits them.
 pub fn own_heading(grid: &Grid, spread: &Spread, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
@@ -38,9 +39,8 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
     let is_procedure = titles.iter().any(|title| PROCEDURES.is_in(title) || title.starts_with("How to"))
         || (said < 3 && PROCEDURES.is_in(opening));
     let steps = items().filter(|item| STEP_STARTS.starts(&item.text)).count();
-    let is_link = |item: &&crate::table::Cell| {
-        item.marks.iter().any(|mark| mark.target.as_ref().is_some_and(|to| to.starts_with('#')))
-    };
+    let is_link =
+        |item: &&Cell| item.marks.iter().any(|mark| mark.target.as_ref().is_some_and(|to| to.starts_with('#')));
     let weights = [
         (1, true),
         (2, clue.is_some()),
@@ -62,7 +62,9 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
         (-4, steps > 1 && steps * 3 >= count),
         (-4, is_procedure),
         (-4, items().filter(is_link).count() == count),
-        (-2, said < 2 && count < 6 && opening.ends_with(':') && is_sentence(opening)),
+        (-2, count < 6 && opening.ends_with(':') && words::of(opening).nth(4).is_some() && !ROLLING.is_in(opening)),
+        (-2, clue.is_none() && opening.contains("for each")),
+        (-2, items().take(1).any(|first| ROLLING.is_in(&first.text))),
         (-2, setting.is_beside_table),
     ];
     total(&weights) + said + i32::from(said > 0)

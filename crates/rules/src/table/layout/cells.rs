@@ -2,14 +2,16 @@
 
 use super::{Around, spread};
 use crate::RBig;
+use crate::table::dates::looks_like_date;
 use crate::table::draw::{Fit, chance, unkeyed};
 use crate::table::grid::{Grid, is_key, start_of};
 use crate::table::heading::{heads_rolls, without_dice};
-use crate::table::{Band, Cell, die, entries, words};
+use crate::table::{Band, Cell, die, entries, rolls, words};
 
 /// Cells such as `1. Ash`: one list across the grid, a list in each column, or a first column that says more than its key.
 pub fn keyed(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
-    let is_entry = |cell: &Cell| !is_key(cell) && !entries::splits(&cell.text).is_empty();
+    let is_entry =
+        |cell: &Cell| !is_key(cell) && !looks_like_date(&cell.text) && !entries::splits(&cell.text).is_empty();
     if !around.is_note() || !grid.rows.iter().take(1).flatten().take(1).any(is_entry) {
         return None;
     }
@@ -46,13 +48,32 @@ pub fn keyed(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
     let keys = spread(rows.iter().map(|row| &row[0]))?;
     let is_named = around.own_dice().any(|formula| keys.fit(formula) >= Fit::Reaches);
     // `1 (fumble)` under a die is a roll with a remark, and no column.
-    if !is_named && !heads_rolls(&grid.header[0].text) || grid.column(0).all(|cell| cell.text.ends_with(')')) {
+    if !is_named && !heads_rolls(&grid.header[0].text) || rolls::respelt(grid.column(0)).iter().all(is_key) {
         return None;
     }
     rows.iter_mut().zip(&grid.rows).for_each(|(row, whole)| row.extend_from_slice(&whole[1..]));
     let mut table = list(rows, &grid.header[0]);
     table.header.extend_from_slice(&grid.header[1..]);
     Some(vec![table])
+}
+
+/// A case in the first column, and its whole table in the second: `1-4 rats, 5-6 bats`.
+pub fn nested(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
+    let table = |row: &Vec<Cell>| {
+        let [case, cell] = &row[..] else { return None };
+        let separator = [';', '|', '·', ','].into_iter().find(|&separator| cell.text.contains(separator))?;
+        let part = |part: &str| {
+            let start = part.trim_start().as_ptr().addr() - cell.text.as_ptr().addr();
+            cell.before(start + part.trim().len()).after(start)
+        };
+        let rows = entries::one_sequence(&cell.text.split(separator).map(part).collect::<Vec<_>>())?;
+        let keys = spread(rows.iter().map(|row| &row[0]))?;
+        let die = around.dice().find(|formula| keys.fit(formula) >= Fit::Reaches)?;
+        let header = [vec![Cell::plain(die.to_string(), grid.span)], grid.blank_header(1)].concat();
+        Some(Grid { label: Some(case.text.clone()), ..grid.with(header, rows, "written in one cell") })
+    };
+    let is_by_case = around.is_note() && !grid.rows.is_empty() && !heads_rolls(&grid.header[0].text);
+    is_by_case.then(|| grid.rows.iter().map(table).collect())?
 }
 
 /// Bare results set in several columns, as many as their die has faces.

@@ -31,9 +31,9 @@ struct Numbers {
 
 /// A table for each column of rolls, unless the first is the only one.
 pub fn by_column(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
-    let later: Vec<Numbers> = (1..grid.width()).filter_map(|column| numbers(grid, column)).collect();
+    let later: Vec<Numbers> = (1..grid.width()).filter_map(|column| numbers(grid, column, around.is_note())).collect();
     later.first()?;
-    let all: Vec<Numbers> = numbers(grid, 0).into_iter().chain(later).collect();
+    let all: Vec<Numbers> = numbers(grid, 0, around.is_note()).into_iter().chain(later).collect();
     let mut rolled: Vec<(usize, Sign)> =
         all.iter().filter_map(|numbers| Some((numbers.column, sign(grid, numbers, &all, around)?))).collect();
     let is_first_keyed = grid.column(0).all(is_key);
@@ -47,14 +47,15 @@ pub fn by_column(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
     if !is_side_by_side(&rolled) || !rolled.iter().all(|found| is_only_counted(found) || found.0 == 0) {
         rolled.retain(|found| !is_only_counted(found));
     }
-    // Beside other keys, ranges are more likely to be amounts than rolls.
+    // Beside other keys, one column of ranges is more likely to hold amounts than rolls.
+    let is_several = rolled.iter().filter(|(column, _)| *column > 0).count() > 1;
     rolled.retain(|(column, sign)| match sign {
         _ if *column == 0 => true,
-        Sign::Named(_) | Sign::Alike => !is_first_headed && (is_first_rolled || !is_first_keyed),
+        Sign::Named(_) | Sign::Alike => !is_first_headed && (is_first_rolled || !is_first_keyed || is_several),
         Sign::Headed if is_first_keyed && !is_first_rolled => {
             !is_first_headed && is_bare_roll(&grid.header[*column].text)
         }
-        _ => is_first_rolled || !is_first_keyed,
+        _ => is_first_rolled || !is_first_keyed || (is_several && !is_first_headed && around.is_note()),
     });
     let others: Vec<usize> =
         (0..grid.width()).filter(|column| rolled.iter().all(|(other, _)| other != column)).collect();
@@ -88,8 +89,14 @@ pub fn by_column(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
 }
 
 /// A column whose cells are all keys, but for a remark or two.
-fn numbers(grid: &Grid, column: usize) -> Option<Numbers> {
+fn numbers(grid: &Grid, column: usize, is_note: bool) -> Option<Numbers> {
     let filled = || grid.column(column).filter(|cell| !cell.is_none());
+    // Rulebooks have many columns of numbers that are neither headed as rolls nor hold a range.
+    let could_be_range =
+        |cell: &Cell| cell.text.chars().skip(1).any(|letter| !letter.is_alphanumeric() && !",./ ".contains(letter));
+    if !is_note && !filled().any(could_be_range) && !heads_rolls(&grid.header[column].text) {
+        return None;
+    }
     filled().take(2).any(|cell| cell.text.contains(char::is_numeric) && cell.text.len() < 24).then_some(())?;
     let mut cells = rolls::respelt(filled());
     let count = cells.len();

@@ -1,9 +1,9 @@
 //! Headers that are blank, missing, in the body or repeated.
 
-use crate::table::Cell;
 use crate::table::dates::looks_like_date;
 use crate::table::grid::{Grid, are_consecutive, distinct_runs, is_key, start_of};
 use crate::table::heading::{heads_rolls, is_bare_roll};
+use crate::table::{Cell, die};
 
 pub fn drop_empty_columns(grid: &mut Grid) {
     for column in (0..grid.width()).rev() {
@@ -29,6 +29,12 @@ fn starts_with_header(rows: &[Vec<Cell>]) -> bool {
 }
 
 pub fn find(grid: &mut Grid) {
+    if !grid.has_header()
+        && grid.rows.first().and_then(|row| only_text(row)).is_some()
+        && starts_with_header(&grid.rows[1..])
+    {
+        grid.header = grid.rows.remove(0);
+    }
     loop {
         let is_title = only_text(&grid.header).filter(|_| starts_with_header(&grid.rows));
         if !starts_with_header(&grid.rows) || (grid.has_header() && is_title.is_none()) {
@@ -61,8 +67,7 @@ fn take_second_header(grid: &mut Grid) {
         return;
     }
     let Some(header) = grid.rows.drain(..=last).next_back() else { return };
-    let has_die =
-        crate::table::die::is_mentioned(&grid.header[0].text) && !crate::table::die::is_mentioned(&header[0].text);
+    let has_die = die::is_mentioned(&grid.header[0].text) && !die::is_mentioned(&header[0].text);
     for (above, cell) in
         grid.header.iter_mut().zip(header).skip(usize::from(has_die)).filter(|(_, cell)| !cell.is_empty())
     {

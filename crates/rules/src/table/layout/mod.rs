@@ -29,6 +29,7 @@ pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
             .or_else(|| columns::by_column(&grid, &around))
             .or_else(|| columns::by_group(&grid, &around))
             .or_else(|| cells::keyed(&grid, &around))
+            .or_else(|| cells::nested(&grid, &around))
             .or_else(|| cells::pooled(&grid, &around).or_else(|| cells::weighted(&grid, &around)).map(|one| vec![one]))
             .unwrap_or_else(|| vec![grid])
     };

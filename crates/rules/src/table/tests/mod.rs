@@ -1,6 +1,7 @@
 mod amend;
 mod cells;
 mod faults;
+mod notes;
 mod shapes;
 
 use super::{Draw, Table};
