@@ -32,9 +32,9 @@ pub enum BlockKind {
     Odds(Code),
     /// Why a file could not be read.
     Unreadable(Code),
-    /// A fence around plain text or Markdown, with the bytes inside it.
+    /// Any other fence, with the bytes inside it.
     Text(Range<usize>),
-    /// Other code, or a comment: nothing in it is a table.
+    /// A script or a comment: nothing in it is a table.
     Hidden,
     List {
         is_numbered: bool,
@@ -123,19 +123,16 @@ impl Outline {
             "rule" => BlockKind::Rules(code()),
             "odds" => BlockKind::Odds(code()),
             "unreadable" => BlockKind::Unreadable(code()),
-            "" | "text" | "txt" | "plain" | "plaintext" | "md" | "markdown" => BlockKind::Text(inside.clone()),
+
             // Obsidian's admonitions hold ordinary Markdown.
             other if other.starts_with("ad-") => return,
-            other => {
-                if other == "rules" {
-                    let fault = Diagnostic::warning(
-                        source.span(bytes.clone()),
-                        "This block is marked `rules`, so it is not run.",
-                    );
-                    self.faults.push(fault.hint("Mark it `rule`."));
-                }
+            "rules" => {
+                let fault =
+                    Diagnostic::warning(source.span(bytes.clone()), "This block is marked `rules`, so it is not run.");
+                self.faults.push(fault.hint("Mark it `rule`."));
                 BlockKind::Hidden
             }
+            _ => BlockKind::Text(inside.clone()),
         };
         self.blocks.push(Block { bytes, kind });
     }

@@ -47,9 +47,8 @@ fn code_keeps_its_offsets_in_quotes_and_under_crlf() {
 }
 
 #[test]
-fn front_matter_comments_and_code_hold_no_tables() {
-    let markdown =
-        format!("\u{feff}---\ntitle: x\ntags:\n- a\n---\n<!--\n{TABLE}-->\n\n```js\n{TABLE}```\n# Real\n{TABLE}");
+fn front_matter_and_comments_hold_no_tables() {
+    let markdown = format!("\u{feff}---\ntitle: x\ntags:\n- a\n---\n<!--\n{TABLE}-->\n\n# Real\n{TABLE}");
     assert_eq!(titles(&markdown), ["Real"]);
     assert_eq!(document(&markdown).sections.len(), 2);
 }

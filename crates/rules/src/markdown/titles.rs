@@ -20,6 +20,7 @@ pub fn caption(source: Source<'_>, lead: &str) -> Option<Text> {
     let opening = line.strip_prefix("**").and_then(|rest| rest.find("**")).map(|end| &line[..end + 4]);
     let line = opening.filter(|_| line.len() > LONGEST || !die::is_mentioned(line)).unwrap_or(line);
     let line = Some(line).filter(|line| line.len() <= LONGEST)?;
+    let is_heading = line.starts_with('#');
     let line = line.trim_start_matches('#').trim_end_matches(':');
     let cell = source.cell(line);
     let words = cell.text.trim_end_matches(':');
@@ -27,7 +28,7 @@ pub fn caption(source: Source<'_>, lead: &str) -> Option<Text> {
         && !words.starts_with('^')
         && !words.ends_with('.')
         && !words.to_lowercase().contains("roll ");
-    let words = words.strip_prefix("Table:").or((cell.is_bold || is_title).then_some(words))?.trim();
+    let words = words.strip_prefix("Table:").or((cell.is_bold || is_title || is_heading).then_some(words))?.trim();
     without_dice(words).map(|_| words.into())
 }
 

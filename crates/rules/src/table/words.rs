@@ -82,6 +82,13 @@ pub static COUNTS: Vocabulary = Vocabulary::of(
      poziom уровень",
 );
 
+/// Over a column of chances.
+pub static CHANCES: Vocabulary =
+    Vocabulary::of("chance probabil* odds likelihood wahrscheinlichkeit вероятность 確率 概率");
+
+/// Over a column of shares, which may or may not be chances.
+pub static SHARES: Vocabulary = Vocabulary::of("frequency weight percent percentage");
+
 /// A sentence that says to roll.
 pub static ROLLING: Vocabulary = Vocabulary::of(
     "roll* reroll* throw* würfl* würfe* gewürfelt erwürf* wurf wirf* werfen lanc* lanç* lanz* tira* tire* tiro jet jetez \

@@ -57,21 +57,26 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
 /// Whether a roll elsewhere in the note is said to be on this table, or on all the tables that follow it.
 fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
     const REACH: usize = 3_000;
+    const NAME_LENGTH: usize = 4;
     let (sentence, start) = (roll.sentence.as_str(), grid.span.start as usize);
     let is_above = roll.at < start && start - roll.at < REACH;
     if is_above && grid.width() == 1 && words::of(sentence).any(|word| matches!(word, "tables" | "lists")) {
         return true;
     }
-    if grid.is_doubtful || !(POINTERS.is_in(sentence) || sentence.contains("determine")) {
-        return false;
-    }
-    let names = [grid.caption.as_deref().unwrap_or(setting.heading), &grid.header[0].text];
-    names.iter().any(|name| {
+    // "The Birds table", or "to determine the bird".
+    let stems: Vec<&str> = words::of(sentence).map(|word| word.trim_end_matches('s')).collect();
+    let naming = stems.iter().enumerate().filter_map(|(at, &word)| match word {
+        "table" | "list" | "chart" => Some(&stems[at.saturating_sub(NAME_LENGTH)..at]),
+        "determine" => Some(&stems[at..stems.len().min(at + NAME_LENGTH + 1)]),
+        _ => None,
+    });
+    let is_named = |name: &&str| {
         let name = name.to_lowercase();
-        let stem = |word: &str| word.trim_end_matches('s').to_owned();
-        let mut wanted = words::of(&name).filter(|word| word.len() > 2 && !POINTERS.has(word)).map(stem).peekable();
-        wanted.peek().is_some() && wanted.all(|wanted| words::of(sentence).any(|word| stem(word) == wanted))
-    })
+        let wanted = words::of(&name).filter(|word| word.len() > 2 && !POINTERS.has(word));
+        let wanted: Vec<&str> = wanted.map(|word| word.trim_end_matches('s')).collect();
+        !wanted.is_empty() && naming.clone().any(|words| wanted.iter().all(|wanted| words.contains(wanted)))
+    };
+    !grid.is_doubtful && [grid.caption.as_deref().unwrap_or(setting.heading), &grid.header[0].text].iter().any(is_named)
 }
 
 /// Whether the rows are there to be picked from at random, though no die is named.

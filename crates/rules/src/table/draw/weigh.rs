@@ -63,11 +63,11 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
         (-4, is_procedure),
         (-4, items().filter(is_link).count() == count),
         (-2, count < 6 && opening.ends_with(':') && words::of(opening).nth(4).is_some() && !ROLLING.is_in(opening)),
-        (-2, clue.is_none() && opening.contains("for each")),
+        (-6, clue.is_none() && opening.contains("for each")),
         (-2, items().take(1).any(|first| ROLLING.is_in(&first.text))),
         (-2, setting.is_beside_table),
     ];
-    total(&weights) + said + i32::from(said > 0)
+    total(&weights) + said + i32::from(said > 0 && count > 3)
 }
 
 /// Whether the words over a list of ranges say that they are levels or scores.
