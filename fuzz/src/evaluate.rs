@@ -5,6 +5,8 @@ use houserule::rules::{
     Diagnostic, Effort, Goal, Odds, OddsRequest, Outcome, Program, Rng, Rulebook, Run, Script, Value, World,
 };
 
+use crate::unwatched::is_unwatched;
+
 /// Of each book, so that a long one does not slow the search.
 const MOST_GOALS: usize = 6;
 
@@ -42,7 +44,8 @@ pub fn evaluate(book: &Rulebook, goal: Goal<'_>, typed: &str) {
         let again = program.run(Script { faces: &faces, untraced: true, ..script() }).outcome;
         assert!(matches!(&again, Outcome::Done(same) if same == value), "{value} was replayed as {again:?}");
     }
-    if let Some(exact) = odds(&program, Effort::Exact) {
+    let is_beside_the_odds = matches!(&run.outcome, Outcome::Failed(fault) if is_unwatched(fault, &run, book, typed));
+    if let Some(exact) = odds(&program, Effort::Exact).filter(|_| !is_beside_the_odds) {
         require_possible(&run, &exact);
     }
     odds(&program, Effort::Trials(4));

@@ -2,6 +2,8 @@
 
 mod evaluate;
 mod findings;
+mod unwatched;
+mod workbook;
 
 use std::sync::LazyLock;
 
@@ -62,9 +64,28 @@ pub fn tables(text: &str) {
 /// The first line names the file, and so its format. An empty one stands for pasted text.
 pub fn imports(text: &str) {
     let (name, contents) = text.split_once('\n').unwrap_or(("", text));
-    if let Ok((markdown, _)) = exchange::import_bytes(name, contents.as_bytes()) {
-        let book = alone(&markdown);
-        assert!(book.book(book.top()).is_plain_notes, "imported text became a rule block:\n{markdown}");
-        evaluate_book(&book);
+    import(name, contents.as_bytes());
+}
+
+/// The cells of a workbook, in each format.
+pub fn spreadsheets(text: &str) {
+    for (name, bytes) in [("a.xlsx", workbook::xlsx(text)), ("a.ods", workbook::ods(text))] {
+        let refusal = import(name, &bytes).unwrap_or_default();
+        assert!(
+            !refusal.contains("cannot be read as a spreadsheet"),
+            "a sound workbook was taken for damaged: {refusal}"
+        );
     }
+}
+
+/// Gives the reason if it is refused.
+fn import(name: &str, bytes: &[u8]) -> Option<String> {
+    let markdown = match exchange::import_bytes(name, bytes) {
+        Ok((markdown, _)) => markdown,
+        Err(refusal) => return Some(refusal),
+    };
+    let book = alone(&markdown);
+    assert!(book.book(book.top()).is_plain_notes, "imported text became a rule block:\n{markdown}");
+    evaluate_book(&book);
+    None
 }

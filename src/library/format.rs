@@ -30,9 +30,9 @@ impl Format {
 pub fn to_markdown(path: &str, bytes: &[u8]) -> Result<String, String> {
     match Format::of(path) {
         Some(Format::Delimited) => Ok(delimited::to_markdown(&text(path, bytes)?)),
-        #[cfg(feature = "cli")]
+        #[cfg(feature = "spreadsheets")]
         Some(Format::Spreadsheet) => super::spreadsheet::to_markdown(path, within_limit(path, bytes)?),
-        #[cfg(not(feature = "cli"))]
+        #[cfg(not(feature = "spreadsheets"))]
         Some(Format::Spreadsheet) => {
             Err(format!("`{path}` is a spreadsheet, which this build cannot read. Save it as CSV."))
         }

@@ -5,7 +5,7 @@ pub(crate) mod delimited;
 pub(crate) mod disk;
 pub(crate) mod format;
 pub(crate) mod rows;
-#[cfg(feature = "cli")]
+#[cfg(feature = "spreadsheets")]
 mod spreadsheet;
 
 use std::path::{Path, PathBuf};

@@ -55,11 +55,17 @@ impl<'a> Carrying<'a> {
     pub fn carry(mut self, sheets: impl IntoIterator<Item = SheetId>) -> Carried {
         let sheets: Vec<(SheetId, Arc<Sheet>)> =
             sheets.into_iter().filter_map(|id| Some((id, self.world.sheets.get(&id)?.clone()))).collect();
+        let mut by_kind = BTreeMap::new();
         // A default can read other sheets, so all of them are renamed and retyped first.
         for (id, sheet) in &sheets {
             self.rename(*id, sheet);
             self.retype(*id, &sheet.kind);
-            self.note_leftovers(*id, &sheet.kind);
+            let shifts = by_kind.entry(&sheet.kind).or_insert_with(|| self.shifts(&sheet.kind));
+            for (field, fate) in shifts.iter() {
+                if field.as_ref().is_none_or(|field| self.held(*id, field).is_some()) {
+                    self.note(fate.clone());
+                }
+            }
         }
         for (id, sheet) in &sheets {
             self.fill(*id, &sheet.kind);
@@ -176,29 +182,19 @@ impl<'a> Carrying<'a> {
         }
     }
 
-    fn note_leftovers(&mut self, id: SheetId, kind: &str) {
-        let (old, new) = (self.old.fields_of(kind), self.new.fields_of(kind));
+    /// What befalls the sheets of a kind that hold a field which comes or goes, or all of them if the kind itself goes.
+    fn shifts(&self, kind: &str) -> Vec<(Option<Text>, String)> {
         if self.new.kind_named(kind).is_none() {
-            if self.old.kind_named(kind).is_some() {
-                self.note(format!(
-                    "The sheet `{kind}` is gone from the rules: it is kept, and back when the rules are"
-                ));
-            }
-            return;
+            let fate = format!("The sheet `{kind}` is gone from the rules: it is kept, and back when the rules are");
+            return Vec::from_iter(self.old.kind_named(kind).map(|_| (None, fate)));
         }
-        for field in old.iter().filter(|field| field.kind.is_some() && stored(new, &field.name).is_none()) {
-            if self.held(id, &field.name).is_some() {
-                self.note(format!(
-                    "`{}` is no longer stored: its value is kept, and back when the field is",
-                    field.name
-                ));
-            }
-        }
-        for field in new.iter().filter(|field| field.kind.is_some() && stored(old, &field.name).is_none()) {
-            if field.was.is_empty() && self.held(id, &field.name).is_some() {
-                self.note(format!("`{}` is back, with the value that was kept for it", field.name));
-            }
-        }
+        let (old, new) = (self.old.fields_of(kind), self.new.fields_of(kind));
+        let lacks = |fields, field: &Field| field.kind.is_some() && stored(fields, &field.name).is_none();
+        let gone = old.iter().filter(|field| lacks(new, field));
+        let gone = gone.map(|field| (field, "is no longer stored: its value is kept, and back when the field is"));
+        let back = new.iter().filter(|field| field.was.is_empty() && lacks(old, field));
+        let back = back.map(|field| (field, "is back, with the value that was kept for it"));
+        gone.chain(back).map(|(field, fate)| (Some(field.name.clone()), format!("`{}` {fate}", field.name))).collect()
     }
 
     fn fill(&mut self, id: SheetId, kind: &str) {

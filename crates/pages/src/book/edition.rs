@@ -33,6 +33,7 @@ pub struct Edition<'a> {
     /// What was replaced, or was only used by what was replaced.
     pub(crate) unused: HashSet<DefId>,
     pub(super) links: OnceLock<super::links::Links>,
+    pub(super) defined: OnceLock<super::links::Defined>,
     anchors: Vec<String>,
 }
 
@@ -73,7 +74,8 @@ impl<'a> Edition<'a> {
             if taken.insert(anchor.clone()) { anchor } else { format!("{anchor}--{index}") }
         };
         let anchors = book.sections.iter().enumerate().map(anchor).collect();
-        Edition { book, audience, defs, unused: unused(book, &above), above, links: OnceLock::new(), anchors }
+        let (links, defined) = Default::default();
+        Edition { book, audience, defs, unused: unused(book, &above), above, links, defined, anchors }
     }
 
     /// The topmost book that is shown names the whole.

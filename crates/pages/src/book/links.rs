@@ -2,13 +2,18 @@
 
 use std::collections::HashMap;
 
+use houserule_rules::FileId;
 use houserule_rules::book::SectionId;
 use houserule_rules::names::snake_case;
+use pulldown_cmark::Parser;
 
 use super::Edition;
 
 /// The first section that is shown for each note and heading. An empty name stands for any note, or for a note's start.
 pub(super) type Links = HashMap<(String, String), SectionId>;
+
+/// The address of each `[label]: address`, by its file and its label in lower case.
+pub(super) type Defined = HashMap<(FileId, String), String>;
 
 /// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
 fn letters(words: &str) -> String {
@@ -34,6 +39,24 @@ impl Edition<'_> {
             }
         }
         links
+    }
+
+    fn find_defined(&self) -> Defined {
+        let mut ids: Vec<FileId> = self.sections().into_iter().map(|id| self.book.written(id).body.file).collect();
+        ids.dedup();
+        let mut defined = Defined::new();
+        for id in ids {
+            let Some(file) = self.book.sources.file(id).filter(|file| file.text.contains("]:")) else { continue };
+            for (label, link) in Parser::new(&file.text).reference_definitions().iter() {
+                defined.insert((id, label.to_lowercase()), link.dest.to_string());
+            }
+        }
+        defined
+    }
+
+    /// A link's address may be defined anywhere in its file.
+    pub(super) fn defined_link(&self, file: FileId, label: &str) -> Option<&str> {
+        self.defined.get_or_init(|| self.find_defined()).get(&(file, label.to_lowercase())).map(String::as_str)
     }
 
     /// Where `path#heading` leads. What is not in that note is looked for in all.

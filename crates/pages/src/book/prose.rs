@@ -28,17 +28,12 @@ fn raw<'a>(markup: Markup) -> Event<'a> {
 impl Pages<'_> {
     /// The Markdown at a place in a section.
     pub(crate) fn prose(&self, place: Span, section: SectionId) -> Markup {
-        let sources = &self.edition.book.sources;
-        let text = sources.excerpt(place, "");
+        let text = self.edition.book.sources.excerpt(place, "");
         if text.trim().is_empty() {
             return html! {};
         }
-        // A link's address may be defined anywhere in the file.
-        let file = sources.file(place.file).map(|file| &*file.text).filter(|file| file.contains("]:"));
-        let whole = std::cell::LazyCell::new(|| file.map(Parser::new));
         let defined = |link: BrokenLink<'_>| {
-            let target = whole.as_ref()?.reference_definitions().get(&link.reference)?.dest.to_string();
-            Some((CowStr::from(target), CowStr::from("")))
+            Some((CowStr::from(self.edition.defined_link(place.file, &link.reference)?), CowStr::from("")))
         };
         let options = Options::ENABLE_TABLES
             | Options::ENABLE_STRIKETHROUGH

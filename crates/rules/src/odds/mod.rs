@@ -16,6 +16,8 @@ pub enum Effort {
     /// Exact within the solver's budget, and otherwise simulated.
     #[default]
     Best,
+    /// Like `Best`, in a quarter of the memory: for a server, which solves at each keystroke.
+    Modest,
     /// Exact, or an error.
     Exact,
     Trials(u64),

@@ -36,6 +36,7 @@ pub(super) struct Budget<'a> {
     pub bytes: usize,
     most_work: u64,
     most_states: usize,
+    is_modest: bool,
     progress: Option<&'a (dyn Fn(Progress) -> bool + Sync)>,
 }
 
@@ -51,12 +52,13 @@ impl<'a> Budget<'a> {
         let most_states = if request.for_player { limits::SOLVER_STATES / 20 } else { limits::SOLVER_STATES };
         Budget {
             for_player: request.for_player,
-            is_hasty: has_sheets && request.effort == Effort::Best,
+            is_hasty: has_sheets && request.effort != Effort::Exact,
             work: 0,
             states: 0,
             bytes: 0,
             most_work,
             most_states,
+            is_modest: request.for_player || request.effort == Effort::Modest,
             progress: request.progress,
         }
     }
@@ -83,6 +85,9 @@ impl<'a> Budget<'a> {
             return Err(Stop::TOO_LONG);
         }
         // Tables double as they grow, so half the limit in use may be all of it taken.
+        if self.is_modest && self.bytes + bytes > limits::SOLVER_BYTES / 8 {
+            return Err(Stop::TooLarge("it needs more than the browser table's limit of 256 MiB"));
+        }
         if self.bytes + bytes > limits::SOLVER_BYTES / 2 {
             return Err(Stop::TooLarge("it needs more than the solver's limit of 1 GiB"));
         }

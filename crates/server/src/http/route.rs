@@ -58,7 +58,7 @@ impl Route {
         Route { work, is_large: false, is_upload: false, solves: false }
     }
 
-    /// It works out odds, so it waits for a solver. See [`Visit::odds`].
+    /// It works out odds, so it waits for a solver. See [`Visit::solve`].
     pub fn solving(self) -> Route {
         Route { solves: true, ..self }
     }

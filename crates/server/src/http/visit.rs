@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::body::Bytes;
 use axum::response::{IntoResponse, Redirect};
-use houserule_campaign::{Actor, By, Campaign, Task};
-use houserule_rules::{Effort, Odds, OddsRequest, SheetId};
+use houserule_campaign::{Actor, By, Campaign};
+use houserule_rules::{Effort, OddsRequest, SheetId};
 
 use super::{Fields, Refusal, Reply};
 use crate::app::App;
@@ -93,9 +93,9 @@ impl Visit {
         Ok(self.game.scene(self.campaign().state()?, self.viewer))
     }
 
-    /// For routes that are `solving`. The work stops if nobody waits for it, and the same question gets the same simulation.
-    pub fn odds(&self, task: &Task, effort: Effort) -> Result<Odds, Refusal> {
-        let request = OddsRequest { effort, seed: 0, for_player: false, progress: Some(&|_| self.is_awaited()) };
-        Ok(self.scene.state.odds(self.viewer, task, request)?)
+    /// Lends what odds are asked for with. The work stops if nobody waits for it, and the same question gets the same simulation.
+    pub fn solve<T>(&self, work: impl FnOnce(&OddsRequest<'_>) -> T) -> T {
+        let progress = |_| self.is_awaited();
+        work(&OddsRequest { effort: Effort::Modest, progress: Some(&progress), ..OddsRequest::default() })
     }
 }

@@ -2,7 +2,7 @@
 
 use houserule_campaign::Task;
 use houserule_rules::names::with_commas;
-use houserule_rules::{Effort, SheetId, Value};
+use houserule_rules::{Effort, OddsRequest, SheetId, Value};
 use maud::{Markup, html};
 
 use crate::http::{Reply, Visit, fragment};
@@ -17,8 +17,11 @@ use crate::scene::Scene;
 /// Core's actions that have a place of their own on this page.
 pub(super) const PLACED: [&str; 7] =
     ["start_encounter", "spawn", "roll_initiative", "next_phase", "next_round", "end_encounter", "fight"];
-/// Enough to place the party's chance within three points, and still answer at the table.
-const FIGHTS: u64 = 1_000;
+/// Enough to place the party's chance within three points.
+const MOST_FIGHTS: u64 = 1_000;
+/// A fight's work grows as the square of its size, so one of more creatures than this is played fewer times.
+const CROWD: u64 = 16;
+const FEWEST_FIGHTS: u64 = 40;
 
 pub(super) fn page(visit: &Visit) -> Reply {
     let body = match visit.scene.encounter() {
@@ -137,12 +140,15 @@ pub(super) fn share(visit: &Visit) -> Reply {
 }
 
 pub(super) fn odds(visit: &Visit) -> Reply {
-    let odds = visit.odds(&Task::Call { name: "fight".to_owned(), arguments: Vec::new() }, Effort::Trials(FIGHTS))?;
+    let scene = &visit.scene;
+    let size = scene.encounter().map_or(0, |fray| scene.linked(fray, "combatants").len() as u64).max(CROWD);
+    let fights = (MOST_FIGHTS * CROWD.pow(2) / size.pow(2) / 10 * 10).max(FEWEST_FIGHTS);
+    let (fight, effort) = (Task::Call { name: "fight".to_owned(), arguments: Vec::new() }, Effort::Trials(fights));
+    let odds = visit.solve(|request| scene.state.odds(visit.viewer, &fight, OddsRequest { effort, ..*request }))?;
     let fields = odds.by_field().unwrap_or_default();
     let field = |name: &str| fields.iter().find(|(field, _)| field == name).map(|(_, odds)| odds);
     let won = field("won").map(|won| won.chance_of(&Value::Bool(true)).to_f64().value());
     let rounds = field("rounds").and_then(|rounds| rounds.percentile(50));
-    let scene = &visit.scene;
     fragment(html! {
         h2 { "The party’s odds" }
         @if let Some(won) = won {
@@ -162,7 +168,7 @@ pub(super) fn odds(visit: &Visit) -> Reply {
             }
         }
         p.faint {
-            "From " (with_commas(FIGHTS)) " fights, played on from here with everyone attacking a foe at random."
+            "From " (with_commas(fights)) " fights, played on from here with everyone attacking a foe at random."
             @if let Some(rounds) = rounds { " Half are over by round " (scene.words(&rounds)) "." }
             " Nothing has changed on any sheet."
         }

@@ -48,9 +48,8 @@ fn comparison(visit: &Visit) -> Result<Option<Comparison>, Refusal> {
             RuleSet::switched(&scene.book, &format!("{switch}{values}"))?
         }
     };
-    let progress = |_| visit.is_awaited();
-    let request = OddsRequest { for_player: !visit.is_referee(), progress: Some(&progress), ..OddsRequest::default() };
-    Ok(Some(query.solve(&sets, &scene.world, &request)?))
+    let for_player = !visit.is_referee();
+    Ok(Some(visit.solve(|request| query.solve(&sets, &scene.world, &OddsRequest { for_player, ..*request }))?))
 }
 
 /// The page holds no answer of its own, so it never waits for a solver, and a roll at the table sets none going.

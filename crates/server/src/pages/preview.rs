@@ -18,7 +18,7 @@ impl Medium for Draft<'_> {
     }
 
     fn odds(&self, _: Span, solve: &dyn Fn(&OddsRequest<'_>) -> Markup) -> Markup {
-        solve(&OddsRequest { progress: Some(&|_| self.0.is_awaited()), ..OddsRequest::default() })
+        self.0.solve(solve)
     }
 }
 

@@ -53,16 +53,19 @@ pub(super) fn set(visit: &Visit) -> Reply {
     let given = visit.fields.get("name").zip(visit.fields.get("value"));
     let (name, value) = given.ok_or_else(|| Refusal::bad("Give the option a value."))?;
     let (state, settings) = (&visit.scene.state, [(name.to_owned(), value.to_owned())]);
-    let is_confirmed = visit.fields.has("unveil");
+    let unveil = if visit.fields.has("unveil") { Unveil::Confirmed } else { Unveil::Refuse };
+    let refusal = match visit.campaign().set_switches(&visit.by(), &settings, unveil) {
+        Ok(entry) => return entries::told(visit, &entry),
+        Err(refusal) => refusal,
+    };
     let unveiled = state.preview(&state.book_with(&settings))?.unveiled;
-    if !unveiled.is_empty() && !is_confirmed {
-        let agree =
-            Button::post("/rules/switches", "Let them").with("name", name).with("value", value).with("unveil", "yes");
-        return fragment(notice(
-            "",
-            html! { p { "This would let players see " (listed(&unveiled, "and")) ", which is secret." } (agree) },
-        ));
+    if unveiled.is_empty() || unveil == Unveil::Confirmed {
+        return Err(refusal.into());
     }
-    let unveil = if is_confirmed { Unveil::Confirmed } else { Unveil::Refuse };
-    entries::told(visit, &visit.campaign().set_switches(&visit.by(), &settings, unveil)?)
+    let agree =
+        Button::post("/rules/switches", "Let them").with("name", name).with("value", value).with("unveil", "yes");
+    fragment(notice(
+        "",
+        html! { p { "This would let players see " (listed(&unveiled, "and")) ", which is secret." } (agree) },
+    ))
 }

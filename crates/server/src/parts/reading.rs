@@ -113,7 +113,7 @@ impl Medium for Browser<'_> {
             (*of, *blocks) = (Arc::downgrade(book), HashMap::new());
         }
         blocks.get(&place).cloned().unwrap_or_else(|| {
-            let solved = solve(&OddsRequest { progress: Some(&|_| visit.is_awaited()), ..OddsRequest::default() });
+            let solved = visit.solve(solve);
             blocks.extend(visit.is_awaited().then(|| (place, solved.clone())));
             solved
         })
