@@ -66,7 +66,7 @@ fn require_possible(run: &Run, exact: &Odds) {
     }
     match &run.outcome {
         // Odds give a sheet as the record of its fields.
-        Outcome::Done(value) if !holds_sheet(value) => {
+        Outcome::Done(value) if !value.holds_sheet() => {
             assert!(!exact.chance_of(value).is_zero(), "{value} was rolled, but the odds leave it out");
         }
         Outcome::Failed(fault) => {
@@ -74,10 +74,6 @@ fn require_possible(run: &Run, exact: &Odds) {
         }
         _ => {}
     }
-}
-
-fn holds_sheet(value: &Value) -> bool {
-    matches!(value, Value::Sheet(_)) || value.parts().iter().any(holds_sheet)
 }
 
 fn render(book: &Rulebook, typed: &str, faults: &[Diagnostic]) {

@@ -55,7 +55,12 @@ pub(crate) fn require(holds: bool) -> Result<(), TooBig> {
 }
 
 pub(crate) fn allow_work(work: f64) -> Result<(), TooBig> {
-    require(work <= WORK.min(RATION_LEFT.get())).map(|()| RATION_LEFT.set(RATION_LEFT.get() - work))
+    foresee_work(work).map(|()| RATION_LEFT.set(RATION_LEFT.get() - work))
+}
+
+/// For a forecast that is made again and again, and so must not use up a ration.
+pub(crate) fn foresee_work(work: f64) -> Result<(), TooBig> {
+    require(work <= WORK.min(RATION_LEFT.get()))
 }
 
 pub(crate) fn allow_words(words: f64) -> Result<(), TooBig> {

@@ -15,7 +15,7 @@ mod tally;
 mod twins;
 
 pub use budget::{Budget, TooBig, rationed};
-pub use chain::{Absorbed, Chain, SplitId, Target};
+pub use chain::{Absorbed, Chain, Onward, Repeated, SplitId, Target};
 pub use combine::Operator;
 pub use dist::Dist;
 pub use sum::Runs;

@@ -19,47 +19,70 @@ const EDGE_WORK: f64 = 8.0;
 
 pub(super) struct Flow<'a> {
     chain: &'a Chain,
-    masses: Masses,
+    pub masses: Masses,
     /// Nodes, epochs and amounts.
     trapped: Vec<(u32, usize, UBig)>,
     visits: Option<Vec<(u32, usize, UBig)>>,
-    edges_left: usize,
+    edges_followed: usize,
+    inverses: Inverses,
+    inflows: [Mass; SMALL_CYCLE],
+    passing: Mass,
     unit: Vec<Word>,
 }
 
 impl<'a> Flow<'a> {
+    /// `whole` is all the mass that will be put in.
+    pub fn new(chain: &'a Chain, whole: UBig, exit_count: usize) -> Flow<'a> {
+        Flow {
+            chain,
+            masses: Masses::new(chain.nodes.len(), exit_count, whole),
+            trapped: Vec::new(),
+            visits: None,
+            edges_followed: 0,
+            inverses: Inverses::default(),
+            inflows: Default::default(),
+            passing: Mass::default(),
+            unit: Vec::new(),
+        }
+    }
+
     pub fn run(chain: &'a Chain, start: &[(u32, UBig)], counts_visits: bool) -> Result<Flow<'a>, TooBig> {
         let start = || start.iter().filter(|(_, weight)| !weight.is_zero());
-        let mut masses = Masses::new(chain, start().map(|(_, weight)| weight).sum());
+        let mut flow = Flow::new(chain, start().map(|(_, weight)| weight).sum(), chain.exit_count);
+        flow.visits = counts_visits.then(Vec::new);
         for (node, weight) in start() {
-            masses.at(*node).into_iter().for_each(|mass| limbs::add(mass, weight.as_words()));
+            flow.masses.at(*node).into_iter().for_each(|mass| limbs::add(mass, weight.as_words()));
         }
         let components = Components::find(chain, chain.nodes.len(), start().map(|(node, _)| *node));
-        let edges_left = components.edge_count;
-        let visits = counts_visits.then(Vec::new);
-        let mut flow = Flow { chain, masses, trapped: Vec::new(), visits, edges_left, unit: Vec::new() };
-        let (mut inverses, mut passing) = (Inverses::default(), Mass::default());
-        let mut inflows = vec![Mass::default(); SMALL_CYCLE];
         for component in components.iter() {
-            match *component.members {
-                _ if component.is_trap(chain) => flow.trap(component),
-                [node] => flow.pass_node(node, &mut passing),
-                _ if component.members.len() <= SMALL_CYCLE => {
-                    flow.pass_small_cycle(component, &mut inverses, &mut inflows, &mut passing);
-                }
-                _ => flow.pass_large_cycle(component)?,
-            }
-            flow.check_budget()?;
+            flow.pass(component)?;
+            flow.check_budget(components.edge_count - flow.edges_followed)?;
         }
+        budget::allow_work(flow.masses.scale.work)?;
         Ok(flow)
     }
 
+    #[inline]
+    pub fn pass(&mut self, component: Component<'_>) -> Result<(), TooBig> {
+        match *component.members {
+            _ if component.is_trap(self.chain) => self.trap(component),
+            [node] => self.pass_node(node),
+            _ if component.members.len() <= SMALL_CYCLE => self.pass_small_cycle(component),
+            _ => self.pass_large_cycle(component)?,
+        }
+        Ok(())
+    }
+
+    pub fn has_trapped(&self) -> bool {
+        !self.trapped.is_empty()
+    }
+
     /// Numbers only grow, so the rest of the work is at least the edges left at today's width.
-    fn check_budget(&self) -> Result<(), TooBig> {
+    fn check_budget(&self, edges_left: usize) -> Result<(), TooBig> {
         let width = self.masses.scale.width as f64;
         let kept = if self.visits.is_some() { self.chain.nodes.len() } else { self.trapped.len() };
         budget::allow_words((self.masses.words() + kept as f64 * width) / 2.0)?;
-        budget::allow_work(self.masses.scale.work + self.edges_left as f64 * (width + EDGE_WORK))
+        budget::foresee_work(self.masses.scale.work + edges_left as f64 * (width + EDGE_WORK))
     }
 
     fn take_all(&mut self, component: Component<'_>) -> Vec<UBig> {
@@ -76,37 +99,33 @@ impl<'a> Flow<'a> {
         self.trapped.push((component.members[0], self.masses.scale.epoch(), held));
     }
 
-    fn pass_node(&mut self, node: u32, inflow: &mut Mass) {
+    fn pass_node(&mut self, node: u32) {
         let (split, targets) = self.chain.edges(node);
-        self.masses.take(node, inflow);
+        self.masses.take(node, &mut self.passing);
         if targets.contains(&node) {
             let leaving = split.weights.iter().zip(targets).filter(|(_, target)| **target != node);
-            self.release(node, inflow, &Divisor::new(leaving.map(|(weight, _)| weight).sum()));
+            self.release(node, &Divisor::new(leaving.map(|(weight, _)| weight).sum()));
         } else {
-            self.release(node, inflow, &split.denominator);
+            self.release(node, &split.denominator);
         }
     }
 
-    fn pass_small_cycle(
-        &mut self,
-        component: Component<'_>,
-        inverses: &mut Inverses,
-        inflows: &mut [Mass],
-        passing: &mut Mass,
-    ) {
+    fn pass_small_cycle(&mut self, component: Component<'_>) {
+        let mut inverses = std::mem::take(&mut self.inverses);
         let inverse = inverses.of(self.chain, component, &mut self.masses.scale.work);
-        component.members.iter().zip(&mut *inflows).for_each(|(&node, inflow)| self.masses.take(node, inflow));
+        component.members.iter().zip(&mut self.inflows).for_each(|(&node, inflow)| self.masses.take(node, inflow));
         let (epoch, width) = (self.masses.scale.epoch(), self.masses.scale.width);
         for (&node, column) in component.members.iter().zip(&inverse.columns) {
-            passing.epoch = epoch;
-            passing.words.clear();
-            passing.words.resize(width + inverse.width, 0);
-            for (inflow, factor) in inflows.iter().zip(column) {
-                limbs::add_product(&mut passing.words, &inflow.words, factor.as_words());
+            self.passing.epoch = epoch;
+            self.passing.words.clear();
+            self.passing.words.resize(width + inverse.width, 0);
+            for (inflow, factor) in self.inflows.iter().zip(column) {
+                limbs::add_product(&mut self.passing.words, &inflow.words, factor.as_words());
             }
             self.masses.scale.work += (width * inverse.width * column.len()) as f64;
-            self.release(node, passing, &inverse.denominator);
+            self.release(node, &inverse.denominator);
         }
+        self.inverses = inverses;
     }
 
     fn pass_large_cycle(&mut self, component: Component<'_>) -> Result<(), TooBig> {
@@ -123,17 +142,17 @@ impl<'a> Flow<'a> {
         Ok(())
     }
 
-    /// Sends on the mass of a node whose unit is `mass` over `divisor`.
+    /// Sends on the mass of a node whose unit is what is passing, over `divisor`.
     #[inline]
-    fn release(&mut self, node: u32, mass: &mut Mass, divisor: &Divisor) {
-        self.masses.scale.divide(mass, divisor, &mut self.unit);
+    fn release(&mut self, node: u32, divisor: &Divisor) {
+        self.masses.scale.divide(&mut self.passing, divisor, &mut self.unit);
         self.spread_unit(node);
     }
 
     fn spread_unit(&mut self, node: u32) {
         let ((split, targets), unit) = (self.chain.edges(node), limbs::trimmed(&self.unit));
         self.masses.spread(unit, split, targets);
-        self.edges_left -= targets.len();
+        self.edges_followed += targets.len();
         self.masses.scale.work += (targets.len() + 4) as f64 * (unit.len() as f64 + EDGE_WORK);
         if let Some(visits) = &mut self.visits {
             visits.push((node, self.masses.scale.epoch(), UBig::from_words(unit) * &split.denominator.value));

@@ -5,7 +5,7 @@
 use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{Sign, UBig, Word};
 
-use super::{Chain, EXIT, Split};
+use super::{EXIT, Split};
 use crate::budget::{self, TooBig};
 use crate::limbs::{self, ExactDivisor};
 use crate::rows::width_of;
@@ -128,16 +128,19 @@ pub(super) struct Masses {
     slot_of: Vec<u32>,
     slots: Vec<Mass>,
     free: Vec<u32>,
+    /// The targets that have come to hold mass, if anyone wants to know.
+    pub opened: Option<Vec<u32>>,
 }
 
 impl Masses {
-    pub fn new(chain: &Chain, whole: UBig) -> Masses {
+    pub fn new(node_count: usize, exit_count: usize, whole: UBig) -> Masses {
         Masses {
             scale: Scale { factors: Vec::new(), width: width_of(&whole), whole, work: 0.0 },
-            node_count: chain.nodes.len(),
-            slot_of: vec![EMPTY; chain.nodes.len() + 1 + chain.exit_count],
+            node_count,
+            slot_of: vec![EMPTY; node_count + 1 + exit_count],
             slots: vec![Mass::default()],
             free: Vec::new(),
+            opened: None,
         }
     }
 
@@ -168,16 +171,20 @@ impl Masses {
         );
     }
 
+    #[inline(always)]
+    fn place(&self, target: u32) -> usize {
+        match target & EXIT {
+            0 => self.node_count.min(target as usize),
+            _ => self.node_count + 1 + (target ^ EXIT) as usize,
+        }
+    }
+
     /// A target's mass, up to date; `None` if it is closed.
     #[inline(always)]
     pub fn at(&mut self, target: u32) -> Option<&mut [Word]> {
-        let place = match target & EXIT {
-            0 => self.node_count.min(target as usize),
-            _ => self.node_count + 1 + (target ^ EXIT) as usize,
-        };
-        let slot = match self.slot_of[place] {
+        let slot = match self.slot_of[self.place(target)] {
             CLOSED => return None,
-            EMPTY => self.open(place),
+            EMPTY => self.open(target),
             slot => slot,
         };
         let mass = &mut self.slots[slot as usize];
@@ -185,7 +192,9 @@ impl Masses {
         Some(&mut mass.words)
     }
 
-    fn open(&mut self, place: usize) -> u32 {
+    fn open(&mut self, target: u32) -> u32 {
+        self.opened.iter_mut().for_each(|opened| opened.push(target));
+        let place = self.place(target);
         let slot = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Mass::default());
             self.slots.len() as u32 - 1
@@ -198,10 +207,17 @@ impl Masses {
         slot
     }
 
-    /// Closes a node, and moves its mass into `mass`, up to date.
+    /// Lets a closed target take mass again.
+    pub fn reopen(&mut self, target: u32) {
+        let place = self.place(target);
+        self.slot_of[place] = EMPTY;
+    }
+
+    /// Closes a target, and moves its mass into `mass`, up to date.
     #[inline]
-    pub fn take(&mut self, node: u32, mass: &mut Mass) {
-        match std::mem::replace(&mut self.slot_of[node as usize], CLOSED) {
+    pub fn take(&mut self, target: u32, mass: &mut Mass) {
+        let place = self.place(target);
+        match std::mem::replace(&mut self.slot_of[place], CLOSED) {
             EMPTY => {
                 mass.words.clear();
                 mass.epoch = self.scale.epoch();

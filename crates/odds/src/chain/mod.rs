@@ -6,6 +6,7 @@ mod flow;
 mod lift;
 mod masses;
 mod reduction;
+mod rounds;
 mod small;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use dashu_int::ops::Gcd;
 use dashu_int::{UBig, Word};
 use flow::Flow;
 use masses::Divisor;
+pub use rounds::{Onward, Repeated};
 
 use crate::budget::TooBig;
 
@@ -26,6 +28,16 @@ pub enum Target {
     /// Nodes are numbered as they are pushed. One not pushed yet is unexplored.
     Node(u32),
     Exit(u32),
+}
+
+impl Target {
+    #[inline]
+    fn packed(self) -> u32 {
+        match self {
+            Target::Node(node) => node,
+            Target::Exit(exit) => exit | EXIT,
+        }
+    }
 }
 
 /// One way to divide a node's mass, which many nodes can share.
@@ -85,12 +97,11 @@ impl Chain {
     pub fn push_node(&mut self, split: SplitId, targets: &[Target]) {
         debug_assert_eq!(targets.len(), self.splits[split.0 as usize].weights.len());
         self.nodes.push(Node { split: split.0, first_target: self.targets.len() as u32 });
-        self.targets.extend(targets.iter().map(|&target| match target {
-            Target::Node(node) => node,
-            Target::Exit(exit) => {
+        self.targets.extend(targets.iter().map(|&target| {
+            if let Target::Exit(exit) = target {
                 self.exit_count = self.exit_count.max(exit as usize + 1);
-                exit | EXIT
             }
+            target.packed()
         }));
     }
 

@@ -159,9 +159,6 @@ fn points<'a, S>(
     sweeps: impl Iterator<Item = (&'a Text, S)>,
     values: impl Fn(&S, &[(Text, Value)]) -> Result<Value, Mistake>,
 ) -> Result<Vec<Bindings>, Mistake> {
-    fn holds_table(value: &Value) -> bool {
-        matches!(value, Value::Table(_)) || value.parts().iter().any(holds_table)
-    }
     let mut points = vec![Bindings::new()];
     for (name, sweep) in sweeps {
         for point in std::mem::take(&mut points) {
@@ -170,7 +167,7 @@ fn points<'a, S>(
                 let most = with_commas(MOST_POINTS);
                 return Err(Mistake::new(format!("A sweep of more than {most} steps is past the limit.")));
             }
-            if holds_table(&values) {
+            if values.holds_table() {
                 return Err(Mistake::new("Tables cannot be swept. Give each one as an expression."));
             }
             let with = |value: &Value| [&point[..], &[(name.clone(), value.clone())]].concat();

@@ -168,7 +168,7 @@ impl<'a> Compiler<'a> {
         for (name, value) in request.bindings {
             let register = self.register();
             let kind = value.as_sheet().and_then(|id| self.book.kind_named(&self.world.sheets.get(&id)?.kind));
-            self.uses_sheets |= holds_sheet(value);
+            self.uses_sheets |= value.holds_sheet();
             self.declare(name, Known::new(register, kind.map_or(Type::Any, Type::Sheet)), false);
             if name == "self" {
                 self.scope.sheet = kind.map(|kind| (register.into(), kind));
@@ -286,8 +286,4 @@ impl<'a> Compiler<'a> {
         self.report(fault);
         Known::new(self.register(), Type::Any)
     }
-}
-
-pub(crate) fn holds_sheet(value: &Value) -> bool {
-    matches!(value, Value::Sheet(_)) || value.parts().iter().any(holds_sheet)
 }

@@ -1,7 +1,7 @@
 //! The clock and what is scheduled on it.
 
 use super::overlay::Key;
-use super::sheets::{Sheets, holds_table};
+use super::sheets::Sheets;
 use super::{Driver, Entry, Machine, Sight};
 use crate::code::Reg;
 use crate::fault::Fault;
@@ -57,7 +57,7 @@ impl Sheets<'_> {
 
     /// Drops any pending call with this action and arguments, and schedules it afresh if there is a time.
     pub(super) fn reschedule(&mut self, action: Value, arguments: Value, time: Option<i64>) -> Result<(), Fault> {
-        if holds_table(&arguments) {
+        if arguments.holds_table() {
             return Err(Fault::new("A table cannot be passed to a scheduled action."));
         }
         let call = [action, arguments];

@@ -168,6 +168,24 @@ impl<'a> Machine<'a> {
         Arguments::new(self.code.operands(operands), &self.code.constants, self.registers())
     }
 
+    /// What a `for` over `source` gives its variable when its cursor is at `place`.
+    #[inline]
+    pub fn item_at(&self, source: Operand, place: i64) -> Option<Value> {
+        match self.get(source) {
+            Value::Int(last) => (place <= *last).then_some(Value::Int(place)),
+            list => list.parts().get(place as usize).cloned(),
+        }
+    }
+
+    /// The rounds that a `for` has not begun. `None` if what it runs over is not settled.
+    pub fn rounds_left(&self, cursor: Reg, source: Operand) -> Option<i64> {
+        let place = self.get(cursor.into()).as_int()?;
+        match self.get(source) {
+            Value::Int(last) => Some(last.saturating_sub(place).saturating_add(1)),
+            list => Some(list.as_list()?.len() as i64 - place),
+        }
+    }
+
     /// After a fault, `pc` is at the op that failed.
     pub fn run<D: Driver>(&mut self, driver: &mut D) -> Result<Halt, Fault> {
         self.sheets.note_contact();
@@ -236,11 +254,7 @@ impl<'a> Machine<'a> {
                 }
                 Op::Next { item, cursor, source, target } => {
                     let place = self.get(cursor.into()).as_int().unwrap_or(i64::MAX);
-                    let found = match self.get(source) {
-                        Value::Int(last) => (place <= *last).then_some(Value::Int(place)),
-                        list => list.parts().get(place as usize).cloned(),
-                    };
-                    match found {
+                    match self.item_at(source, place) {
                         Some(found) => {
                             self.set(item, found);
                             self.set(cursor, Value::Int(place.saturating_add(1)));

@@ -106,6 +106,13 @@ impl<'a> Sheets<'a> {
         self.overlay.get(key)
     }
 
+    /// A part of this run that was solved apart used these keys.
+    pub fn note_used(&self, keys: impl IntoIterator<Item = Key>) {
+        if let Some(used) = &self.used {
+            used.borrow_mut().extend(keys);
+        }
+    }
+
     pub(super) fn change(&mut self, key: Key, value: Option<Value>) {
         self.note_contact();
         if let Some(used) = &mut self.used {
@@ -205,7 +212,7 @@ impl<'a> Sheets<'a> {
         if !self.admits(wanted, &value) {
             return Err(Fault::new(format!("`{name}` must be {wanted}, but this is {}.", self.describe(&value))));
         }
-        if holds_table(&value) {
+        if value.holds_table() {
             return Err(Fault::new("A table cannot be kept on a sheet.").hint("Keep one of its rows or keys."));
         }
         if self.used.is_none() || !self.base.unstored.borrow().contains(&slot.id) {
@@ -333,8 +340,4 @@ pub(crate) fn only_sheet(name: &str, bearers: &[SheetId]) -> Result<SheetId, Fau
         several => Err(Fault::new(format!("{} sheets are called {name}.", several.len()))
             .hint(format!("Write {}.", listed(several.iter().map(|id| format!("`sheet({})`", id.0)), "or")))),
     }
-}
-
-pub(super) fn holds_table(value: &Value) -> bool {
-    matches!(value, Value::Table(_)) || value.parts().iter().any(holds_table)
 }

@@ -63,7 +63,7 @@ impl Cache {
         let scheduled: BTreeSet<&Text> = events.iter().map(|event| &event.action).collect();
         let kind = |value: &Value| Some(world.sheets.get(&value.as_sheet()?)?.kind.clone());
         let bindings =
-            request.bindings.iter().map(|(name, value)| (name.clone(), compile::holds_sheet(value), kind(value)));
+            request.bindings.iter().map(|(name, value)| (name.clone(), value.holds_sheet(), kind(value)));
         let key = Key { subject, bindings: bindings.collect(), scheduled: scheduled.into_iter().cloned().collect() };
         let programs = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, code)) = programs().get(&key).filter(|(known, _)| known.as_ref() == expr) {

@@ -183,12 +183,12 @@ impl<'s> Roller<'s> {
     fn fill_blank(&mut self, fault: Fault, machine: &mut Machine<'_>) -> Result<(), Fault> {
         let Cause::Blank(blank) = fault.cause() else { return Err(fault) };
         let is_it = |value: &Value| matches!(value, Value::Blank(other) if other == blank);
-        let mut holders = machine.stack[machine.base..].iter().filter(|value| holds(value, &is_it));
+        let mut holders = machine.stack[machine.base..].iter().filter(|value| value.holds(&is_it));
         if holders.next().is_none() {
             return Err(fault);
         }
         let answer = self.answer_for(blank, machine).map_err(|why| why.at(machine.span()))?;
-        for value in machine.stack.iter_mut().filter(|value| holds(value, &is_it)) {
+        for value in machine.stack.iter_mut().filter(|value| value.holds(&is_it)) {
             *value = value.replaced(&|part| is_it(part).then(|| answer.clone()));
         }
         Ok(())
@@ -251,10 +251,6 @@ impl<'s> Roller<'s> {
             Some(format!("The answer must be {wanted}, but this is {}.", sheets.describe(answer)))
         })
     }
-}
-
-fn holds(value: &Value, is_it: &impl Fn(&Value) -> bool) -> bool {
-    is_it(value) || value.parts().iter().any(|part| holds(part, is_it))
 }
 
 fn is_like(answer: &Value, default: &Value) -> bool {

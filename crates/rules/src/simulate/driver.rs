@@ -125,7 +125,7 @@ impl<'a> Simulator<'a> {
             }
             None => result.require_known().map(|()| result)?,
         };
-        if !crate::compile::holds_sheet(&result) {
+        if !result.holds_sheet() {
             return Ok(result);
         }
         Ok(result.replaced(&|part| part.as_sheet().map(|id| Value::text(machine.sheets.name_of(id)))))

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use super::graph::{Graph, Purpose, Reached};
-use super::site::Site;
+use houserule_odds::Target;
+
+use super::graph::{Choice, Graph, Purpose};
+use super::site::{NO_REGISTER, Site};
 use super::source::{Ending, SourceId, Writes};
-use super::unsettled::{Kind, is_lazy, kind_of};
+use super::steady::Steady;
+use super::unsettled::{Kind, Sum, is_lazy, kind_of};
 use super::{Solver, Stop};
 use crate::code::{Op, Pc, Primitive, Reg};
 use crate::fault::Fault;
@@ -21,7 +24,12 @@ pub(super) enum Step {
     RunPast,
     /// The register takes a draw from the source, which may stay lazy.
     Draw(SourceId, Reg),
+    /// It takes a draw now, unless what follows can be solved apart.
     Fork(SourceId, Reg),
+    /// It takes a draw now.
+    Branch(SourceId, Reg),
+    /// Fork on what some dice of a hand show.
+    Reveal(u32),
     End(Result<Value, Fault>),
 }
 
@@ -29,6 +37,7 @@ struct Forker<'s> {
     stretch: Option<&'s Site>,
     /// Where the task ends, in its outermost frame.
     until: [Pc; 2],
+    steady: Option<&'s Steady>,
     /// By op: the heads of loops that may be solved a round at a time.
     gathers: &'s [bool],
     has_lazy: bool,
@@ -45,7 +54,7 @@ impl Driver for Forker<'_> {
         let pauses = match self.stretch {
             Some(site) => !site.covers(pc),
             None => self.gathers[pc as usize],
-        } || (self.until.contains(&pc) && machine.callers.is_empty());
+        } || is_at_end(machine, self.until, self.steady);
         (pauses || (self.has_lazy && reads_lazy(machine))) & !std::mem::take(&mut self.is_past)
     }
 
@@ -58,6 +67,11 @@ impl Driver for Forker<'_> {
     }
 }
 
+#[inline]
+fn is_at_end(machine: &Machine<'_>, until: [Pc; 2], steady: Option<&Steady>) -> bool {
+    (until.contains(&machine.pc) || steady.is_some_and(|steady| steady.stops_at(machine.pc))) && machine.callers.is_empty()
+}
+
 fn reads_lazy(machine: &Machine<'_>) -> bool {
     let inputs = machine.code.ops[machine.pc as usize].inputs(machine.code);
     inputs.into_iter().any(|register| is_lazy(machine.get(register.into())))
@@ -66,11 +80,11 @@ fn reads_lazy(machine: &Machine<'_>) -> bool {
 impl<'a> Graph<'a> {
     #[inline]
     fn run(&mut self, solver: &mut Solver<'a>, stretch: Option<&Site>, is_past: bool) -> Result<Halt, Fault> {
-        let until = self.until;
+        let (until, steady) = (self.until, self.steady.as_deref());
         let (gathers, assumptions) = (&solver.gathers, &mut solver.assumptions);
         let before = self.machine.steps;
         let halt =
-            self.machine.run(&mut Forker { stretch, until, gathers, has_lazy: self.has_lazy, is_past, assumptions });
+            self.machine.run(&mut Forker { stretch, until, steady, gathers, has_lazy: self.has_lazy, is_past, assumptions });
         solver.budget.work += self.machine.steps - before;
         halt
     }
@@ -79,11 +93,8 @@ impl<'a> Graph<'a> {
         self.run(solver, Some(site), false).map(drop)
     }
 
-    pub(super) fn advance(&mut self, solver: &mut Solver<'a>) -> Result<Reached, Stop> {
-        self.advance_from(solver, Step::Run)
-    }
-
-    pub(super) fn advance_from(&mut self, solver: &mut Solver<'a>, mut step: Step) -> Result<Reached, Stop> {
+    /// Runs on to the next fork, or to the end.
+    pub(super) fn advance_from(&mut self, solver: &mut Solver<'a>, mut step: Step) -> Result<Target, Stop> {
         loop {
             step = match step {
                 Step::Run | Step::RunPast => match self.run(solver, None, matches!(step, Step::RunPast)) {
@@ -93,25 +104,40 @@ impl<'a> Graph<'a> {
                 Step::Draw(source, to) if self.stays_lazy(solver, source, to) => {
                     self.put_lazy(to, super::lazy::draw(source))
                 }
-                Step::Draw(source, to) | Step::Fork(source, to) => {
-                    if solver.sources[source.0 as usize].ending_count() > 1 {
-                        return Ok(Reached::Target(self.fork(solver, source, to)));
-                    }
+                Step::Draw(source, to) | Step::Fork(source, to) | Step::Branch(source, to)
+                    if solver.sources[source.0 as usize].ending_count() == 1 =>
+                {
                     self.take_certain(solver, source, to)?
                 }
-                Step::End(result) => {
-                    if let Some(Kind::Sum(sum)) = result.as_ref().ok().and_then(kind_of) {
-                        let source = solver.sum(sum)?;
-                        if self.nodes.is_empty() {
-                            return Ok(Reached::Source(source));
-                        }
-                        return Ok(Reached::Target(self.exit(Ok(super::lazy::draw(source).into()))));
+                Step::Draw(source, to) | Step::Fork(source, to) | Step::Branch(source, to) => {
+                    let (number, site) = solver.site(self.machine.pc, to);
+                    let is_plain = matches!(step, Step::Branch(..)) || self.counting.is_some() || self.steady.is_some();
+                    match if is_plain { None } else { self.solve_apart(solver, &site, source)? } {
+                        Some(step) => step,
+                        None => return Ok(self.fork(solver, Choice::Draw(source), number, &site)),
                     }
-                    let ending = self.ending(solver, result);
-                    return Ok(Reached::Target(self.exit(ending)));
+                }
+                Step::Reveal(reveal) => {
+                    let (number, site) = solver.site(self.machine.pc, NO_REGISTER);
+                    return Ok(self.fork(solver, Choice::Reveal(reveal), number, &site));
+                }
+                Step::End(result) => {
+                    let ending = self.ending(solver, result)?;
+                    return Ok(self.exit(ending));
                 }
             };
         }
+    }
+
+    /// What to do in place of a fork, if the code after it can be solved by itself.
+    #[inline]
+    fn solve_apart(&mut self, solver: &mut Solver<'a>, site: &Site, source: SourceId) -> Result<Option<Step>, Stop> {
+        if self.may_be_lazy(solver)
+            && let Some(step) = self.detour(solver, site, source)?
+        {
+            return Ok(Some(step));
+        }
+        if site.is_in_steady_loop { self.repeat(solver, (source, site.to)) } else { Ok(None) }
     }
 
     #[inline]
@@ -119,7 +145,7 @@ impl<'a> Graph<'a> {
         Ok(match halt {
             Halt::Done(value) => Step::End(Ok(value)),
             Halt::Rolls(formula, to) => Step::Draw(solver.formula(&formula, self.machine.pc)?, to),
-            Halt::Entered => match solver.call(&mut self.machine)? {
+            Halt::Entered => match solver.call(&self.machine, self.purpose)? {
                 Some(source) => self.machine.abandon_call().map_or(Step::Run, |to| Step::Draw(source, to)),
                 None => Step::Run,
             },
@@ -129,10 +155,11 @@ impl<'a> Graph<'a> {
             },
             Halt::Paused => {
                 let pc = self.machine.pc;
-                let is_at_end = self.until.contains(&pc) && self.machine.callers.is_empty();
+                let is_at_end = is_at_end(&self.machine, self.until, self.steady.as_deref());
                 match (self.purpose, &solver.code.ops[pc as usize]) {
                     (Purpose::Round { total, .. }, _) if is_at_end => self.end_with(solver, total)?,
                     (Purpose::Turn(head), _) if is_at_end => self.end_turn(solver, head)?,
+                    _ if is_at_end && let Some(steady) = self.steady.clone() => self.end_round(solver, &steady)?,
                     (_, Op::Next { .. }) => self.gather(solver)?,
                     _ if solver.gathers[pc as usize] => self.take_turns(solver)?,
                     _ => self.lazily(solver)?,
@@ -151,6 +178,7 @@ impl<'a> Graph<'a> {
                 is_unchanged && self.counting.is_none()
             }
             Some(Kind::Pool(_)) => self.purpose == Purpose::Call,
+            Some(Kind::Held(_)) => false,
             _ => true,
         };
         if can_be_passed_on { Ok(Step::End(Ok(value.clone()))) } else { self.force(solver, register) }
@@ -179,9 +207,14 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn ending(&mut self, solver: &mut Solver<'a>, result: Result<Value, Fault>) -> Ending {
-        match (result, self.purpose) {
-            (Ok(value), Purpose::Call) if !self.machine.sheets.overlay.is_same(&self.before) => {
+    fn ending(&mut self, solver: &mut Solver<'a>, result: Result<Value, Fault>) -> Result<Ending, Stop> {
+        Ok(match (result, self.purpose) {
+            // The offset stays apart, so that endings which differ only in that share their source.
+            (Ok(ref value), _) if let Some(Kind::Sum(Sum { parts, offset })) = kind_of(value) => {
+                let source = solver.sum(&Sum { parts: parts.clone(), offset: 0 })?;
+                Ok(Kind::Sum(Sum { parts: vec![(source, 1)], offset: *offset }).into()).into()
+            }
+            (Ok(value), Purpose::Call | Purpose::Rounds) if !self.machine.sheets.overlay.is_same(&self.before) => {
                 solver.budget.work += self.machine.sheets.overlay.entries().len() as u64 * 4;
                 Ending::Value(
                     value,
@@ -195,6 +228,6 @@ impl<'a> Graph<'a> {
                 outcome.into()
             }
             (result, _) => result.into(),
-        }
+        })
     }
 }

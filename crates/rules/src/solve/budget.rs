@@ -11,6 +11,8 @@ pub(super) enum Stop {
     /// Completes "too large to solve exactly: …".
     TooLarge(&'static str),
     Cancelled,
+    /// A face of a hand was forgotten too soon. The task that held it starts again, so no caller sees this.
+    Forgot,
 }
 
 impl Stop {

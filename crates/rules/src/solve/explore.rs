@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::advance::Step;
 use super::counters::Counting;
-use super::graph::{Graph, Purpose, Reached, Task};
-use super::source::{Listed, SourceId};
-use super::unsettled::{holds_unsettled, is_lazy};
+use super::graph::{Graph, Node, Purpose, Task};
+use super::source::{Ending, Listed, SourceId};
+use super::unsettled::{Kind, holds_unsettled, is_lazy, kind_of};
 use super::{Solver, Stop};
 use crate::machine::Key;
 
@@ -20,6 +20,16 @@ const CHECK_WORK: u64 = 500_000;
 impl<'a> Solver<'a> {
     /// All the task's endings, and the parts of the world that it used.
     pub(super) fn explore(&mut self, task: &Task) -> Result<(SourceId, FxHashSet<Key>), Stop> {
+        match self.explore_once(task) {
+            Err(Stop::Forgot) => {
+                self.hands.keeps_all = true;
+                self.explore_once(task)
+            }
+            explored => explored,
+        }
+    }
+
+    fn explore_once(&mut self, task: &Task) -> Result<(SourceId, FxHashSet<Key>), Stop> {
         self.budget.spend(100)?;
         let mut used = FxHashSet::default();
         let mut endless = None;
@@ -31,7 +41,7 @@ impl<'a> Solver<'a> {
         if let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty()) {
             let mut graph = Graph::new(self, task);
             graph.counting = Some(Counting::new(counters));
-            if let Reached::Target(Target::Node(first)) = graph.begin(self, task)? {
+            if let Target::Node(first) = graph.begin(self, task)? {
                 graph.start_at(first);
                 graph.explore(self, false)?;
                 endless = graph.endless()?;
@@ -45,11 +55,11 @@ impl<'a> Solver<'a> {
         }
         let mut graph = Graph::new(self, task);
         let source = match graph.begin(self, task)? {
-            Reached::Source(source) => source,
-            Reached::Target(Target::Exit(exit)) => {
-                self.add_listed(Listed::certain(graph.exits[exit as usize].clone()))?
-            }
-            Reached::Target(Target::Node(_)) => {
+            Target::Exit(exit) => match &graph.exits[exit as usize] {
+                Ending::Value(value, _) if let Some(Kind::Sum(sum)) = kind_of(value) => self.sum(sum)?,
+                ending => self.add_listed(Listed::certain(ending.clone()))?,
+            },
+            Target::Node(_) => {
                 graph.explore(self, endless.is_some())?;
                 let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
                 let listed = graph.absorb(self, |followed| endless?.completed(&self.drawn(followed.clone()), low))?;
@@ -62,27 +72,28 @@ impl<'a> Solver<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn begin(&mut self, solver: &mut Solver<'a>, task: &Task) -> Result<Reached, Stop> {
+    pub(super) fn begin(&mut self, solver: &mut Solver<'a>, task: &Task) -> Result<Target, Stop> {
         // A turn starts at the head of its loop, which is where it was decided on.
         let start = if matches!(task.purpose, Purpose::Turn(_)) { Step::RunPast } else { Step::Run };
-        self.advance_from(solver, task.draw.map_or(start, |(source, to)| Step::Fork(source, to)))
+        self.advance_from(solver, task.draw.map_or(start, |(source, to)| Step::Branch(source, to)))
     }
 
     /// A chain starts at node 0, but rewards are numbered after the node that they lead to.
     fn start_at(&mut self, first: u32) {
         let nodes = self.nodes.drain(..).rev().map(|node| match node {
-            super::graph::Node::Reward { counter, amount, next } => {
-                super::graph::Node::Reward { counter, amount, next: first - next }
+            Node::Reward { counter, amount, next } => {
+                Node::Reward { counter, amount, next: first - next }
             }
             fork => fork,
         });
         self.nodes = nodes.collect::<Vec<_>>().into_iter().collect();
     }
 
-    fn explore(&mut self, solver: &mut Solver<'a>, is_endless: bool) -> Result<(), Stop> {
+    pub(super) fn explore(&mut self, solver: &mut Solver<'a>, is_endless: bool) -> Result<(), Stop> {
         let tail = 0.1_f64.powi(solver.tail_digits as i32);
         let mut next_cut = if is_endless { 32 } else { DOUBTFUL_CUTS[2].0 };
-        let (mut checked_nodes, mut checked_work, mut counted) = (0, solver.budget.work, 0);
+        let (mut checked_nodes, mut checked_work) = (self.chain.node_count(), solver.budget.work);
+        let mut counted = checked_nodes;
         while let explored = self.chain.node_count()
             && explored < self.nodes.len()
         {
@@ -101,7 +112,7 @@ impl<'a> Graph<'a> {
                 };
                 // Where an estimate will do, the waiting nodes are taken to lead to as many more as those before them did.
                 let growth = if solver.budget.is_hasty { (waiting / explored.max(1)).clamp(1, 16).pow(2) } else { 1 };
-                solver.budget.check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes())?;
+                solver.budget.check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes() + solver.hands.bytes())?;
                 (checked_nodes, checked_work, counted) = (explored, solver.budget.work, self.nodes.len());
             }
             if explored == next_cut {

@@ -2,15 +2,17 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
 
+use super::steady::Steady;
 use crate::code::{Code, FunctionId, Op, Pc, Primitive, Reg};
 use crate::value::Arithmetic;
 
 /// Each function is analysed when it is first met.
 pub(super) struct Flows<'a> {
-    code: &'a Code,
+    pub code: &'a Code,
     functions: Vec<OnceCell<Flow>>,
 }
 
@@ -18,8 +20,15 @@ pub(super) struct Flow {
     start: Pc,
     /// By op: the registers whose values may still be read, in order.
     live: Vec<Vec<Reg>>,
-    /// From each loop's head to its jump back. Inner loops come first.
-    loops: Vec<Range<Pc>>,
+    /// Inner loops come first.
+    loops: Vec<Loop>,
+}
+
+struct Loop {
+    /// From its head to its jump back.
+    ops: Range<Pc>,
+    gathering: OnceCell<Option<Rc<Gathering>>>,
+    steady: OnceCell<Option<Rc<Steady>>>,
 }
 
 /// A `for` that only adds to one variable, so its rounds are independent.
@@ -58,7 +67,7 @@ impl<'a> Flows<'a> {
         self.live(pc).binary_search(&register).is_ok()
     }
 
-    fn op(&self, pc: Pc) -> &'a Op {
+    pub fn op(&self, pc: Pc) -> &'a Op {
         &self.code.ops[pc as usize]
     }
 
@@ -71,7 +80,34 @@ impl<'a> Flows<'a> {
 
     /// The loops around an op, innermost first.
     pub fn loops_around(&self, pc: Pc) -> impl Iterator<Item = &Range<Pc>> {
-        self.of(pc).loops.iter().filter(move |ops| ops.contains(&pc))
+        self.loops_of(pc).filter(move |ops| ops.contains(&pc))
+    }
+
+    /// Those of the op's function.
+    fn loops_of(&self, pc: Pc) -> impl DoubleEndedIterator<Item = &Range<Pc>> {
+        self.of(pc).loops.iter().map(|each| &each.ops)
+    }
+
+    /// Those around an op, innermost first.
+    pub fn steady_loops(&self, pc: Pc) -> impl Iterator<Item = (&Range<Pc>, &Rc<Steady>)> {
+        self.of(pc).loops.iter().filter(move |each| each.ops.contains(&pc)).filter_map(|Loop { ops, steady, .. }| {
+            Some((ops, steady.get_or_init(|| Steady::of(self, ops).map(Rc::new)).as_ref()?))
+        })
+    }
+
+    /// The ops of a loop from which it can go round again.
+    pub fn going_round(&self, ops: &Range<Pc>) -> FixedBitSet {
+        let mut inside = FixedBitSet::with_capacity(ops.end as usize);
+        inside.insert(ops.end as usize - 1);
+        let mut is_growing = true;
+        while std::mem::take(&mut is_growing) {
+            for pc in ops.clone().rev() {
+                if self.op(pc).successors(pc).any(|next| inside.contains(next as usize)) {
+                    is_growing |= !inside.put(pc as usize);
+                }
+            }
+        }
+        inside
     }
 
     pub fn rolls(&self, pc: Pc) -> bool {
@@ -83,7 +119,7 @@ impl<'a> Flows<'a> {
     }
 
     /// Whether `ops` do nothing with the register but add to it.
-    fn only_adds(&self, register: Reg, mut ops: impl Iterator<Item = Pc>) -> bool {
+    pub fn only_adds(&self, register: Reg, mut ops: impl Iterator<Item = Pc>) -> bool {
         ops.all(|pc| match *self.op(pc) {
             Op::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, to, left, right } if to == register => {
                 left == to.into() && right != left
@@ -94,7 +130,7 @@ impl<'a> Flows<'a> {
     }
 
     /// The ops of a stretch that an unwatched run can reach from its start.
-    fn reached(&self, ops: Range<Pc>) -> impl Iterator<Item = Pc> + Clone + '_ {
+    pub fn reached(&self, ops: Range<Pc>) -> impl Iterator<Item = Pc> + Clone + '_ {
         let next = move |pc: &Pc| match self.op(*pc) {
             Op::Unwatched { target } => Some(*target),
             _ => Some(pc + 1),
@@ -110,7 +146,12 @@ impl<'a> Flows<'a> {
     }
 
     /// `head` is an [`Op::Next`].
-    pub fn gathering(&self, head: Pc) -> Option<Gathering> {
+    pub fn gathering(&self, head: Pc) -> Option<Rc<Gathering>> {
+        let found = self.of(head).loops.iter().find(|each| each.ops.start == head)?;
+        found.gathering.get_or_init(|| self.find_gathering(head).map(Rc::new)).clone()
+    }
+
+    fn find_gathering(&self, head: Pc) -> Option<Gathering> {
         let Op::Next { item, cursor, target: exit, .. } = *self.op(head) else { return None };
         let body = self.reached(head + 1..exit - 1);
         let stays_inside = |pc: Pc| {
@@ -138,7 +179,7 @@ impl<'a> Flows<'a> {
 
     /// The ops of the loop that starts here.
     pub fn loop_at(&self, head: Pc) -> Range<Pc> {
-        self.of(head).loops.iter().rev().find(|ops| ops.start == head).cloned().unwrap_or(head..head)
+        self.loops_of(head).rev().find(|ops| ops.start == head).cloned().unwrap_or(head..head)
     }
 
     /// For a loop that rolls, changes no sheet and leaves only by its end: the one variable that it only adds to, and then the others that it changes.
@@ -165,27 +206,16 @@ impl<'a> Flows<'a> {
 
     /// The counters of the outermost loops that a run from `start` can enter only once.
     pub fn counters(&self, start: Pc) -> Vec<Counter> {
-        let (flow, function) = (self.of(start), self.code.function(self.code.owner(start)));
+        let function = self.code.function(self.code.owner(start));
         let mut counters = Vec::new();
         let is_outermost = |ops: &&Range<Pc>| {
             ops.start >= start
-                && flow.loops.iter().all(|other| {
+                && self.loops_of(start).all(|other| {
                     other == *ops || other.start < start || !other.contains(&ops.start) || other.end < ops.end
                 })
         };
-        for ops in flow.loops.iter().filter(is_outermost).filter(|_| !function.is_recursive) {
-            let mut inside = FixedBitSet::with_capacity(ops.end as usize);
-            inside.insert(ops.end as usize - 1);
-            while let before = inside.count_ones(..)
-                && before != {
-                    for pc in ops.clone().rev() {
-                        if self.op(pc).successors(pc).any(|next| inside.contains(next as usize)) {
-                            inside.insert(pc as usize);
-                        }
-                    }
-                    inside.count_ones(..)
-                }
-            {}
+        for ops in self.loops_of(start).filter(is_outermost).filter(|_| !function.is_recursive) {
+            let inside = self.going_round(ops);
             let looping = || self.reached(ops.clone()).filter(|pc| inside.contains(*pc as usize));
             let is_added_to =
                 |register: Reg| looping().any(|pc| matches!(self.op(pc), Op::Arithmetic { to, .. } if *to == register));
@@ -199,8 +229,8 @@ impl<'a> Flows<'a> {
         counters
     }
 
-    /// Whether nothing from here on can tell in what order the list in this register is.
-    pub fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
+    /// Whether `allows` holds for each op that may read the register's value from here on. It adds the copies that the op makes.
+    fn all_readers(&self, pc: Pc, register: Reg, mut allows: impl FnMut(Pc, Reg, &mut Vec<(Pc, Reg)>) -> bool) -> bool {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut pending = vec![(pc, register)];
         while let Some((pc, register)) = pending.pop() {
@@ -213,7 +243,38 @@ impl<'a> Flows<'a> {
             }
             match *op {
                 _ if !op.inputs(self.code).contains(&register) => {}
-                Op::Move { to, .. } | Op::Apply { primitive: Primitive::Items, to, .. } => pending.push((pc + 1, to)),
+                Op::Move { to, .. } => pending.push((pc + 1, to)),
+                _ if allows(pc, register, &mut pending) => {}
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// The one thing that will be asked of the list in this register, if that is its sum, its least or its greatest and all else only lengthens it.
+    pub fn only_use(&self, pc: Pc, register: Reg) -> Option<Arithmetic> {
+        let mut asked = None;
+        let is_only_use = self.all_readers(pc, register, |pc, register, copies| {
+            let operator = match *self.op(pc) {
+                Op::Push { list, item } if item != register.into() => {
+                    copies.push((pc + 1, list));
+                    return true;
+                }
+                Op::Apply { primitive: Primitive::Sum, .. } => Arithmetic::Add,
+                Op::Apply { primitive: Primitive::Min, .. } => Arithmetic::Min,
+                Op::Apply { primitive: Primitive::Max, .. } => Arithmetic::Max,
+                _ => return false,
+            };
+            *asked.get_or_insert(operator) == operator
+        });
+        asked.filter(|_| is_only_use)
+    }
+
+    /// Whether nothing from here on can tell in what order the list in this register is.
+    pub fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
+        self.all_readers(pc, register, |pc, register, copies| {
+            match *self.op(pc) {
+                Op::Apply { primitive: Primitive::Items, to, .. } => copies.push((pc + 1, to)),
                 Op::Apply { primitive: Primitive::In, arguments, .. }
                     if self.code.operands(arguments)[0] != register.into() => {}
                 Op::Apply { primitive, .. } if primitive.ignores_order() => {}
@@ -221,17 +282,17 @@ impl<'a> Flows<'a> {
                 Op::Call { function, arguments, .. } => {
                     let places =
                         (0..).zip(self.code.operands(arguments)).filter(|(_, operand)| **operand == register.into());
-                    pending.extend(places.map(|(place, _)| (self.code.function(function).ops.start, place)));
+                    copies.extend(places.map(|(place, _)| (self.code.function(function).ops.start, place)));
                 }
                 Op::Next { target, .. } if let Some(gathering) = self.gathering(pc) => {
                     if !self.counts(pc + 1..target, gathering.total) {
-                        pending.push((target, gathering.total));
+                        copies.push((target, gathering.total));
                     }
                 }
                 _ => return false,
             }
-        }
-        true
+            true
+        })
     }
 
     /// Whether these ops add a constant number to the register, which shows that it is no list.
@@ -250,9 +311,9 @@ impl Flow {
         let (ops, registers) = (code.function(function).ops.clone(), code.function(function).registers as usize);
         let effects: Vec<_> =
             ops.clone().map(|pc| &code.ops[pc as usize]).map(|op| (op, op.inputs(code), op.outputs())).collect();
-        let loops: Vec<Range<Pc>> = (ops.clone().zip(&effects))
+        let loops: Vec<Loop> = (ops.clone().zip(&effects))
             .filter_map(|(pc, (op, ..))| match op {
-                Op::Jump { target } if *target <= pc => Some(*target..pc + 1),
+                Op::Jump { target } if *target <= pc => Some(Loop { ops: *target..pc + 1, gathering: OnceCell::new(), steady: OnceCell::new() }),
                 _ => None,
             })
             .collect();

@@ -2,6 +2,7 @@
 
 use super::advance::Step;
 use super::graph::{Graph, Purpose, Task};
+use super::hand::held;
 use super::pools::Mapping;
 use super::source::{Ending, SourceId, Writes};
 use super::unsettled::{Kind, Pool, Sum, kind_of};
@@ -23,8 +24,14 @@ impl<'a> Graph<'a> {
         let Op::Next { item, cursor, source, target: exit } = solver.code.ops[head as usize] else {
             return Ok(Step::RunPast);
         };
-        let (items, place) =
-            (self.machine.get(source).clone(), self.machine.get(cursor.into()).as_int().unwrap_or_default());
+        let (items, place) = (self.machine.get(source).clone(), self.machine.get(cursor.into()).clone());
+        if let Some(Kind::Snapshot(snapshot)) = kind_of(&place) {
+            return Ok(self.resume(snapshot, exit));
+        }
+        if let Some((register, hand)) = source.register().zip(held(&items)) {
+            return self.go_through(solver, register, hand);
+        }
+        let place = place.as_int().unwrap_or_default();
         let draws = match kind_of(&items) {
             Some(Kind::Pool(pool)) => match solver.draws_of(pool, place)? {
                 Some(draws) => Some(draws),
@@ -35,20 +42,19 @@ impl<'a> Graph<'a> {
         let is_tried = solver.gathers[head as usize] && (head..exit).any(|pc| solver.flows.rolls(pc));
         let gathering = (is_tried || (draws.is_some() && place == 0)).then(|| solver.flows.gathering(head)).flatten();
         solver.gathers[head as usize] = is_tried && gathering.is_some();
-        if let Some(gathering) = gathering {
+        // A hand that the rounds share makes them depend on each other.
+        let is_hand = |register: &u32| held(self.machine.get((*register).into())).is_some_and(|view| !view.is_number());
+        if let Some(gathering) = gathering.filter(|gathering| !gathering.captured.iter().any(is_hand)) {
             if let Some(shared) = self.first_lazy(gathering.captured.iter().copied()) {
                 return self.force(solver, shared);
             }
-            let remaining = match items {
-                Value::Int(last) => last.saturating_sub(place).saturating_add(1),
-                _ => items.parts().len() as i64 - place,
-            };
+            let remaining = self.machine.rounds_left(cursor, source).unwrap_or_default();
             let rounds: Vec<(Item, u32)> = match (&draws, u32::try_from(remaining)) {
                 (Some(draws), _) => draws.iter().map(|(source, count)| (Item::Drawn(*source), *count)).collect(),
                 (None, Ok(count @ 2..=1_000_000)) if !gathering.reads_item => vec![(Item::Unread, count)],
                 (None, Ok(count @ 2..=10_000)) => {
-                    let value = |place: i64| items.parts().get(place as usize).cloned().unwrap_or(Value::Int(place));
-                    (place..place + i64::from(count)).map(|place| (Item::Is(value(place)), 1)).collect()
+                    let values = (place..place + i64::from(count)).filter_map(|place| self.machine.item_at(source, place));
+                    values.map(|value| (Item::Is(value), 1)).collect()
                 }
                 (None, _) => return Ok(Step::RunPast),
             };

@@ -9,10 +9,12 @@ use houserule_odds::{Chain, SplitId, Target};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::advance::Step;
 use super::counters::Counting;
 use super::site::Site;
 use super::source::{Ending, Listed, SourceId};
 use super::states::{States, open_frame};
+use super::steady::Steady;
 use super::tuples::Tuple;
 use super::unsettled::is_lazy;
 use super::{Solver, Stop};
@@ -46,13 +48,15 @@ pub(super) enum Purpose {
     },
     /// One time through the loop with this head, condition and all. It ends with what it added and the loop's other variables.
     Turn(Pc),
+    /// The rounds of a steady loop, each of which ends with a snapshot.
+    Rounds,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Node {
     Fork {
         site: u32,
-        source: SourceId,
+        on: Choice,
         core: Tuple,
         rest: Tuple,
     },
@@ -64,18 +68,18 @@ pub(super) enum Node {
     },
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Choice {
+    Draw(SourceId),
+    /// How many dice of a hand show certain faces.
+    Reveal(u32),
+}
+
 /// Where one branch of a fork stops, whatever the rest of the state is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Landing {
     State(Tuple),
     Exit(u32),
-}
-
-/// Where a run got to.
-pub(super) enum Reached {
-    Target(Target),
-    /// With no fork so far, it returned a draw from this source.
-    Source(SourceId),
 }
 
 pub(super) struct Graph<'a> {
@@ -90,10 +94,16 @@ pub(super) struct Graph<'a> {
     /// Some fork is in an open loop or a recursion.
     pub may_be_endless: bool,
     pub counting: Option<Counting>,
+    /// The loop whose rounds it holds.
+    pub steady: Option<Rc<Steady>>,
+    /// By head: how often a run has come to a steady loop.
+    pub loop_entries: FxHashMap<Pc, i64>,
     pub nodes: IndexSet<Node, FxBuildHasher>,
     pub exits: IndexSet<Ending, FxBuildHasher>,
     pub chain: Chain,
     pub states: States,
+    /// By the number of dice, and the weights of the faces asked about and of the others.
+    pub binomials: FxHashMap<(u32, UBig, UBig), SplitId>,
     branches: FxHashMap<(u32, SourceId, Tuple), (SplitId, Range<usize>)>,
     landings: Vec<Landing>,
     splits: FxHashMap<SourceId, SplitId>,
@@ -120,6 +130,9 @@ impl<'a> Graph<'a> {
             has_lazy: task.registers.iter().any(|(_, value)| is_lazy(value)),
             may_be_endless: false,
             counting: None,
+            steady: None,
+            loop_entries: FxHashMap::default(),
+            binomials: FxHashMap::default(),
             nodes: IndexSet::default(),
             exits: IndexSet::default(),
             chain: Chain::default(),
@@ -144,20 +157,28 @@ impl<'a> Graph<'a> {
         Target::Exit(self.exits.insert_full(ending.into()).0 as u32)
     }
 
-    /// The node for forking on `source` into the register `to`, from the machine's state.
-    pub fn fork(&mut self, solver: &mut Solver<'a>, source: SourceId, to: Reg) -> Target {
+    /// The node for a fork at a site, from the machine's state.
+    pub fn fork(&mut self, solver: &Solver<'a>, on: Choice, number: u32, site: &Site) -> Target {
         let rewards = self.counting.as_mut().map(|counting| counting.take_rewards(&mut self.machine, &solver.flows));
-        let (number, site) = solver.site(self.machine.pc, to);
-        if !self.may_be_endless {
+        for (register, operator) in &site.digests {
+            if let [first, others @ ..] = self.machine.get((*register).into()).as_list().unwrap_or_default()
+                && !others.is_empty()
+                && let Some(first) = first.as_int()
+                && let Some(digest) = others.iter().try_fold(first, |all, item| operator.on_words(all, item.as_int()?))
+            {
+                self.machine.set(*register, Value::list(vec![digest.into()]));
+            }
+        }
+        if !self.may_be_endless && self.steady.is_none() {
             let code = solver.code;
             let frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);
             self.may_be_endless = frames
                 .map(|pc| code.function(code.owner(pc)))
                 .any(|function| function.has_open_loop || function.is_recursive);
         }
-        let core = self.states.save_core(&self.machine, &site);
-        let rest = self.states.save_rest(&self.machine, &solver.flows, &site, number);
-        let mut node = self.nodes.insert_full(Node::Fork { site: number, source, core, rest }).0 as u32;
+        let core = self.states.save_core(&self.machine, site);
+        let rest = self.states.save_rest(&self.machine, &solver.flows, site, number);
+        let mut node = self.nodes.insert_full(Node::Fork { site: number, on, core, rest }).0 as u32;
         for (counter, amount) in rewards.into_iter().flatten() {
             node = self.nodes.insert_full(Node::Reward { counter, amount, next: node }).0 as u32;
         }
@@ -167,7 +188,8 @@ impl<'a> Graph<'a> {
     /// Adds the next node that has been found to the chain.
     pub fn expand(&mut self, solver: &mut Solver<'a>) -> Result<(), Stop> {
         let (number, source, core, rest) = match self.nodes[self.chain.node_count()] {
-            Node::Fork { site, source, core, rest } => (site, source, core, rest),
+            Node::Fork { site, on: Choice::Draw(source), core, rest } => (site, source, core, rest),
+            Node::Fork { site, on: Choice::Reveal(reveal), rest, .. } => return self.expand_reveal(solver, site, reveal, rest),
             Node::Reward { next, .. } => {
                 let certain = self.chain.add_split(&[UBig::ONE], &UBig::ONE);
                 self.chain.push_node(certain, &[Target::Node(next)]);
@@ -195,6 +217,19 @@ impl<'a> Graph<'a> {
                     target
                 }
             };
+            self.edges.push(target);
+        }
+        self.chain.push_node(split, &self.edges);
+        Ok(())
+    }
+
+    fn expand_reveal(&mut self, solver: &mut Solver<'a>, site: u32, reveal: u32, rest: Tuple) -> Result<(), Stop> {
+        let (site, (split, dice)) = (solver.sites[site as usize].clone(), self.answers(solver, reveal)?);
+        self.edges.clear();
+        for count in 0..=dice {
+            self.has_lazy = self.states.restore_rest(&mut self.machine, &solver.flows, &site, rest);
+            self.answer(solver, reveal, count);
+            let target = self.run_on(solver)?;
             self.edges.push(target);
         }
         self.chain.push_node(split, &self.edges);
@@ -257,13 +292,16 @@ impl<'a> Graph<'a> {
         let (writes, lazy_core) = self.states.restore_landing(&mut self.machine, &solver.flows, site, landing);
         self.has_lazy = lazy_passengers || lazy_core;
         self.write(solver, writes);
+        self.run_on(solver)
+    }
+
+    /// From a state that has just been brought back.
+    #[inline]
+    pub fn run_on(&mut self, solver: &mut Solver<'a>) -> Result<Target, Stop> {
         self.machine.steps = 0;
         // One fork may have many branches, each as long as a whole run.
         solver.budget.spend(0)?;
-        match self.advance(solver)? {
-            Reached::Target(target) => Ok(target),
-            Reached::Source(_) => Ok(self.exit(Ending::Cut)),
-        }
+        self.advance_from(solver, Step::Run)
     }
 
     /// Pushes all the mass through the chain. `complete` may say what becomes of the mass that gets past its nodes, which is otherwise cut.

@@ -2,6 +2,7 @@
 
 use super::advance::Step;
 use super::graph::Graph;
+use super::hand::held;
 use super::pools::Mapping;
 use super::source::SourceId;
 use super::spread::Spread;
@@ -82,9 +83,21 @@ impl<'a> Solver<'a> {
 impl<'a> Graph<'a> {
     /// In a loop that has begun to fork, forks are what let states merge.
     pub(super) fn may_be_lazy(&self, solver: &Solver<'a>) -> bool {
-        // The loop that this task is one round of does not go round within it.
-        let is_within = |ops: &std::ops::Range<u32>| ops.end <= self.until[0] || !self.machine.callers.is_empty();
-        self.counting.is_none() && (self.nodes.is_empty() || !solver.flows.loops_around(self.machine.pc).any(is_within))
+        let loops = || solver.flows.loops_around(self.machine.pc);
+        self.counting.is_none()
+            && self.steady.is_none()
+            && (self.nodes.is_empty() || !loops().any(|ops| self.goes_round(ops)))
+    }
+
+    /// For a loop around the running op. The one that this task is a round of does not go round within it.
+    pub(super) fn goes_round(&self, ops: &std::ops::Range<u32>) -> bool {
+        ops.end <= self.until[0] || !self.machine.callers.is_empty()
+    }
+
+    /// In the running call, or in any of its callers.
+    pub(super) fn is_in_loop(&self, solver: &Solver<'a>) -> bool {
+        let mut frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);
+        frames.any(|pc| solver.flows.loops_around(pc).any(|ops| self.goes_round(ops)))
     }
 
     #[inline]
@@ -97,11 +110,15 @@ impl<'a> Graph<'a> {
             && source.numbers().is_some()
     }
 
+    pub(super) fn put(&mut self, to: Reg, value: Value) -> Step {
+        self.machine.set(to, value);
+        Step::Run
+    }
+
     pub(super) fn put_lazy(&mut self, to: Reg, kind: Kind) -> Step {
         self.has_lazy = true;
         self.machine.steps += LAZY_STEPS;
-        self.machine.set(to, kind.into());
-        Step::Run
+        self.put(to, kind.into())
     }
 
     pub(super) fn first_lazy(&self, mut registers: impl Iterator<Item = Reg>) -> Option<Reg> {
@@ -116,9 +133,21 @@ impl<'a> Graph<'a> {
                 let ignores_order = solver.flows.ignores_order(self.machine.pc, register);
                 solver.lists(pool, ignores_order)?
             }
+            Some(Kind::Held(view)) => return self.force_held(solver, register, *view),
             _ => return Ok(Step::RunPast),
         };
         Ok(Step::Fork(source, register))
+    }
+
+    /// Makes a lazy register fit to be read more than once, and comes back to the same op.
+    fn share(&mut self, solver: &mut Solver<'a>, register: Reg) -> Result<Step, Stop> {
+        let value = self.machine.get(register.into()).clone();
+        if let Some(Kind::Pool(pool)) = kind_of(&value)
+            && let Some(step) = self.pick_up(solver, register, pool)?
+        {
+            return Ok(step);
+        }
+        self.force(solver, register)
     }
 
     /// Carries out an op that reads a lazy register, or else forks on that.
@@ -129,6 +158,15 @@ impl<'a> Graph<'a> {
         let Some(first) = self.first_lazy(inputs.iter().copied()) else { return Ok(Step::RunPast) };
         solver.budget.spend(LAZY_STEPS)?;
         let get = |operand: Operand| self.machine.get(operand);
+        let mut views = inputs.iter().filter_map(|register| Some((*register, held(get((*register).into()))?)));
+        if let Some((register, view)) = views.next() {
+            // Only an op that copies its inputs can take other lazy values along, and only if it is the last to read them.
+            let is_shared = |other: &Reg| held(get((*other).into())).is_none() && !solver.flows.consumes(pc, *other);
+            return match self.first_lazy(inputs.iter().copied().filter(is_shared)) {
+                Some(shared) => self.share(solver, shared),
+                None => self.with_hand(solver, register, view),
+            };
+        }
         if let Op::Check { check, .. } = op {
             match (&code.checks[check as usize].0, kind_of(get(first.into()))) {
                 (Wanted::Number | Wanted::Formula, Some(Kind::Sum(_))) => return Ok(Step::RunPast),
@@ -142,7 +180,7 @@ impl<'a> Graph<'a> {
         if let Some(shared) =
             self.first_lazy(inputs.iter().copied().filter(|register| !solver.flows.consumes(pc, *register)))
         {
-            return self.force(solver, shared);
+            return self.share(solver, shared);
         }
         let result = match op {
             Op::Return { .. } if self.machine.callers.is_empty() => return self.end_with(solver, first),

@@ -7,18 +7,22 @@ mod advance;
 mod answer;
 mod budget;
 mod counters;
+mod detour;
 mod estimate;
 mod explore;
 mod flow;
 mod gather;
 mod graph;
+mod hand;
 mod lazy;
 mod mixture;
 mod pools;
+mod ranked;
 mod site;
 mod source;
 mod spread;
 mod states;
+mod steady;
 mod tasks;
 mod tuples;
 mod turns;
@@ -73,6 +77,7 @@ struct Solver<'a> {
     by_content: FxHashMap<u64, SourceId>,
     mappings: FxHashMap<(Kind, Mapping), Option<SourceId>>,
     tasks: tasks::Tasks,
+    hands: hand::Hands,
     writes: IndexSet<Vec<(Key, Option<Value>)>, FxBuildHasher>,
     sites: Vec<Rc<Site>>,
     site_numbers: FxHashMap<(Pc, Reg), u32>,
@@ -104,6 +109,7 @@ impl<'a> Solver<'a> {
             by_content: FxHashMap::default(),
             mappings: FxHashMap::default(),
             tasks: tasks::Tasks::default(),
+            hands: hand::Hands::default(),
             writes: IndexSet::from_iter([Vec::new()]),
             sites: Vec::new(),
             site_numbers: FxHashMap::default(),

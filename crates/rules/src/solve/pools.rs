@@ -1,9 +1,10 @@
 //! Lists of independent rolls, whose sums and highest few can be found without listing them.
 
 use super::lazy::draw;
+use super::ranked::Ranked;
 use super::source::{Ending, Listed, Source, SourceId, Writes};
 use super::spread::Spread;
-use super::unsettled::{Kind, Parts, Pool, Ranked, Sum, kind_of};
+use super::unsettled::{Kind, Parts, Pool, Sum, kind_of};
 use super::{Solver, Stop};
 use crate::code::Primitive;
 use crate::value::{Arithmetic, Value};
@@ -36,16 +37,13 @@ impl Pool {
         self.parts.iter().fold(0, |draws, (_, count)| draws.saturating_add(*count))
     }
 
-    /// The same pool in order, with only `count` of its items, from the `first` lowest up.
-    fn keeping(&self, first: u32, count: u32, is_descending: bool) -> Pool {
-        let drop_lowest = self.ranked.unwrap_or_default().drop_lowest + first;
-        let ranked = Ranked { drop_lowest, drop_highest: self.draws() - drop_lowest - count, is_descending };
+    fn keeping(&self, ranked: Ranked) -> Pool {
         Pool { parts: self.parts.clone(), ranked: Some(ranked) }
     }
 
     /// Where each part gives one item.
     fn len(&self) -> u32 {
-        self.draws() - self.ranked.map_or(0, |ranked| ranked.drop_lowest + ranked.drop_highest)
+        self.ranked.unwrap_or_default().len(self.draws())
     }
 }
 
@@ -92,7 +90,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The parts as sources of whole numbers, if all of them are after this mapping.
-    fn numbers_of(&mut self, pool: &Pool, mapping: &Mapping) -> Result<Option<Parts>, Stop> {
+    pub(super) fn numbers_of(&mut self, pool: &Pool, mapping: &Mapping) -> Result<Option<Parts>, Stop> {
         let mut sum = Sum::default();
         for (source, count) in &pool.parts {
             let mapped =
@@ -161,23 +159,16 @@ impl<'a> Solver<'a> {
             _ if self.numbers_of(pool, &Mapping::Item)?.is_none() => return Ok(None),
             _ => {}
         }
-        let length = pool.len();
-        let count = count.filter(|count| *count >= 0).map(|count| count.min(length.into()) as u32);
-        Ok(match (primitive, count) {
-            (Primitive::Sort, _) => Some(Kind::Pool(pool.keeping(0, length, false))),
-            (Primitive::Highest, Some(count)) => Some(Kind::Pool(pool.keeping(length - count, count, true))),
-            (Primitive::Lowest, Some(count)) => Some(Kind::Pool(pool.keeping(0, count, false))),
-            (Primitive::Max, _) if length > 0 => self.kept(&pool.keeping(length - 1, 1, false))?,
-            (Primitive::Min, _) if length > 0 => self.kept(&pool.keeping(0, 1, false))?,
-            _ => None,
-        })
+        let picked = pool.ranked.unwrap_or_default().picked(pool.draws(), primitive, count);
+        match picked.map(|picked| pool.keeping(picked)) {
+            Some(item) if matches!(primitive, Primitive::Min | Primitive::Max) => self.kept(&item),
+            picked => Ok(picked.map(Kind::Pool)),
+        }
     }
 
     pub(super) fn item_of(&mut self, pool: &Pool, place: &Value) -> Result<Option<Kind>, Stop> {
-        let place =
-            place.as_int().and_then(|place| u32::try_from(place).ok()).filter(|place| (1..=pool.len()).contains(place));
-        let Some((ranked, place)) = pool.ranked.zip(place) else { return Ok(None) };
-        self.kept(&pool.keeping(if ranked.is_descending { pool.len() - place } else { place - 1 }, 1, false))
+        let item = pool.ranked.and_then(|ranked| ranked.item(pool.draws(), place));
+        item.map_or(Ok(None), |item| self.kept(&pool.keeping(item)))
     }
 
     /// The total of a ranked pool.
@@ -185,7 +176,7 @@ impl<'a> Solver<'a> {
         let (Some(parts), Some(ranked)) = (self.numbers_of(pool, &Mapping::Item)?, pool.ranked) else {
             return Ok(None);
         };
-        if ranked.drop_lowest + ranked.drop_highest == 0 {
+        if ranked.keeps_all() {
             return Ok(Some(Kind::Sum(Sum { parts, offset: 0 })));
         }
         let total = |solver: &mut Self| {

@@ -3,10 +3,17 @@
 //! That stretch is run once for each value of those *core* registers, whatever the rest of the state holds. It is also where
 //! twenty faces of a die become a hit and a miss.
 
+use std::cell::OnceCell;
+
 use fixedbitset::FixedBitSet;
 
+use super::detour::Detour;
 use super::flow::Flows;
 use crate::code::{Code, Op, Pc, Reg};
+use crate::value::Arithmetic;
+
+/// In place of `to`, for a fork that gives no value and so has no stretch.
+pub(super) const NO_REGISTER: Reg = Reg::MAX;
 
 pub(super) struct Site {
     /// Where the run goes on, once the outcome is in `to`.
@@ -16,6 +23,10 @@ pub(super) struct Site {
     pub core: Vec<Reg>,
     pub passengers: Vec<Reg>,
     pub touched: FixedBitSet,
+    /// The lists that a loop is gathering only for their sum, least or greatest, with the operator that gives it.
+    pub digests: Vec<(Reg, Arithmetic)>,
+    pub is_in_steady_loop: bool,
+    pub detour: OnceCell<Option<Detour>>,
     first: Pc,
     /// Counted from the function's first op.
     stretch: FixedBitSet,
@@ -27,8 +38,11 @@ impl Site {
         let first = function.ops.start;
         let mut touched = FixedBitSet::with_capacity(function.registers as usize);
         let mut stretch = FixedBitSet::with_capacity(function.ops.len());
-        touched.insert(to as usize);
-        let mut pending = vec![pc];
+        let mut pending = Vec::new();
+        if to != NO_REGISTER {
+            touched.insert(to as usize);
+            pending.push(pc);
+        }
         while let Some(pc) = pending.pop() {
             let op = &code.ops[pc as usize];
             let inputs = op.inputs(code);
@@ -40,7 +54,11 @@ impl Site {
         }
         let others = flows.live(pc).iter().filter(|register| **register != to);
         let (core, passengers) = others.partition(|register| touched.contains(**register as usize));
-        Site { pc, to, core, passengers, touched, first, stretch }
+        let looped = flows.loops_around(pc).last().into_iter().flat_map(|ops| flows.reached(ops.clone()));
+        let lists = looped.filter_map(|pc| if let Op::Push { list, .. } = flows.op(pc) { Some(*list) } else { None });
+        let digests = lists.filter_map(|list| Some((list, flows.only_use(pc, list)?))).collect();
+        let is_in_steady_loop = flows.steady_loops(pc).next().is_some();
+        Site { pc, to, core, passengers, touched, digests, is_in_steady_loop, detour: OnceCell::new(), first, stretch }
     }
 
     #[inline]

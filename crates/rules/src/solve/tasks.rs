@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Purpose, Task};
+use super::hand::held;
 use super::source::{Ending, Listed, SourceId};
 use super::tuples::{Tuple, Tuples};
 use super::{Solver, Stop};
@@ -62,8 +63,11 @@ struct Open {
 
 impl<'a> Solver<'a> {
     /// The endings of the call that the machine has just entered. `None` if it is better run as part of its caller.
-    pub(super) fn call(&mut self, machine: &mut Machine<'a>) -> Result<Option<SourceId>, Stop> {
+    pub(super) fn call(&mut self, machine: &Machine<'a>, caller: Purpose) -> Result<Option<SourceId>, Stop> {
         let (pc, id) = (machine.pc, self.code.owner(machine.pc));
+        if self.flows.live(pc).iter().any(|register| held(machine.get((*register).into())).is_some()) {
+            return Ok(None);
+        }
         self.tasks.keys.push_number(pc);
         self.flows.live(pc).iter().for_each(|register| self.tasks.keys.push(machine.get((*register).into()).clone()));
         let key = self.tasks.keys.finish();
@@ -75,7 +79,9 @@ impl<'a> Solver<'a> {
         }
         // A long loop called from many starting points passes through the same states each time.
         let shares_states = function.has_open_loop && calls.misses >= 2 && calls.states >= 500;
-        if !function.is_recursive && (shares_states || (calls.misses >= 64 && calls.hits < calls.misses / 2)) {
+        // The rounds of a steady loop are explored to their ends, so nothing endless may run inside them.
+        let stays_apart = function.is_recursive || (function.has_open_loop && caller == Purpose::Rounds);
+        if !stays_apart && (shares_states || (calls.misses >= 64 && calls.hits < calls.misses / 2)) {
             return Ok(None);
         }
         let states = self.budget.states;
@@ -102,9 +108,14 @@ impl<'a> Solver<'a> {
     /// `caller` is told what the task used.
     pub(super) fn task(&mut self, task: &Task, caller: &Sheets<'a>) -> Result<SourceId, Stop> {
         let keys = &mut self.tasks.keys;
-        // A turn may start at the same op as its function, or as a round of the loop around it.
+        // Tasks of several kinds may start at one op.
         keys.push_number(task.pc);
-        keys.push(matches!(task.purpose, Purpose::Turn(_)).into());
+        keys.push_number(match task.purpose {
+            Purpose::Round { until, .. } => until,
+            Purpose::Turn(head) => head,
+            _ => u32::MAX,
+        });
+        keys.push_number(task.draw.map_or(u32::MAX, |(_, to)| to));
         task.registers.iter().for_each(|(_, value)| keys.push(value.clone()));
         keys.push_number(task.draw.map_or(-1, |(source, _)| i64::from(source.0)));
         let key = keys.finish();
@@ -116,7 +127,7 @@ impl<'a> Solver<'a> {
         let memo = self.tasks.memos.get(key.0 as usize)?;
         self.budget.work += 2 + memo.used.len() as u64;
         let known = memo.results.get(&memo.seen(&caller.overlay))?;
-        caller.used.iter().for_each(|used| used.borrow_mut().extend(&memo.used));
+        caller.note_used(memo.used.iter().copied());
         Some(*known)
     }
 
@@ -136,7 +147,7 @@ impl<'a> Solver<'a> {
         let leant_on = self.tasks.leant_on.filter(|on| *on < depth);
         self.tasks.leant_on = leant_on.into_iter().chain(outer).min();
         let (source, used) = solved?;
-        caller.used.iter().for_each(|all| all.borrow_mut().extend(&used));
+        caller.note_used(used.iter().copied());
         if let Some(on) = leant_on {
             self.tasks.provisional.insert((key, task.world.clone()), (source, on));
             return Ok(source);

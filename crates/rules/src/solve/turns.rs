@@ -2,6 +2,7 @@
 
 use super::advance::Step;
 use super::graph::{Graph, Purpose};
+use super::hand::held;
 use super::source::{Ending, Listed};
 use super::unsettled::{Kind, Sum};
 use super::{Solver, Stop};
@@ -16,6 +17,10 @@ impl<'a> Graph<'a> {
             solver.gathers[head as usize] = false;
             return Ok(Step::Run);
         };
+        // A turn cannot take a hand along, and listing one would cost more than taking turns saves.
+        if solver.flows.live(head).iter().any(|register| held(self.machine.get((*register).into())).is_some()) {
+            return self.lazily(solver);
+        }
         if let Some(shared) =
             self.first_lazy(solver.flows.live(head).iter().copied().filter(|register| *register != total))
         {

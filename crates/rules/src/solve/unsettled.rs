@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+use super::hand::Held;
+use super::ranked::Ranked;
 use super::source::SourceId;
+use crate::code::{Pc, Reg};
 use crate::value::{Arithmetic, Comparison, Value};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -17,6 +20,16 @@ pub(super) enum Kind {
     /// Rolls that have not been forked on, and that only one op will read.
     Sum(Sum),
     Pool(Pool),
+    /// A view of a pool that several ops will read.
+    Held(Held),
+    Snapshot(Snapshot),
+}
+
+/// Where a round of a steady loop stopped, and the loop's variables there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Snapshot {
+    pub pc: Pc,
+    pub registers: Vec<(Reg, Value)>,
 }
 
 /// Some number in an endless tail.
@@ -55,13 +68,6 @@ pub(super) struct Pool {
     pub ranked: Option<Ranked>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Ranked {
-    pub drop_lowest: u32,
-    pub drop_highest: u32,
-    pub is_descending: bool,
-}
-
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Value {
         Value::Unsettled(Arc::new(Unsettled(kind)))
@@ -78,11 +84,11 @@ pub(super) fn kind_of(value: &Value) -> Option<&Kind> {
 
 #[inline]
 pub(super) fn is_lazy(value: &Value) -> bool {
-    matches!(kind_of(value), Some(Kind::Sum(_) | Kind::Pool(_)))
+    matches!(kind_of(value), Some(Kind::Sum(_) | Kind::Pool(_) | Kind::Held(_) | Kind::Snapshot(_)))
 }
 
 pub(super) fn holds_unsettled(value: &Value) -> bool {
-    kind_of(value).is_some() || value.parts().iter().any(holds_unsettled)
+    value.holds(&|part| kind_of(part).is_some())
 }
 
 impl Unsettled {

@@ -157,6 +157,19 @@ impl Value {
         }
     }
 
+    /// Whether this value passes the test, or any part of it at any depth does.
+    pub fn holds(&self, is_it: &impl Fn(&Value) -> bool) -> bool {
+        is_it(self) || self.parts().iter().any(|part| part.holds(is_it))
+    }
+
+    pub fn holds_sheet(&self) -> bool {
+        self.holds(&|part| matches!(part, Value::Sheet(_)))
+    }
+
+    pub fn holds_table(&self) -> bool {
+        self.holds(&|part| matches!(part, Value::Table(_)))
+    }
+
     /// Fails on a blank or unsettled value, which no operation may guess at.
     #[inline]
     pub(crate) fn require_known(&self) -> Result<(), Fault> {
