@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use houserule_odds::Target;
 
+use super::flow::Flows;
 use super::graph::{Choice, Graph, Purpose};
 use super::site::{NO_REGISTER, Site};
 use super::source::{Ending, SourceId, Writes};
@@ -34,6 +35,7 @@ pub(super) enum Step {
 }
 
 struct Forker<'s> {
+    flows: &'s Flows<'s>,
     stretch: Option<&'s Site>,
     /// Where the task ends, in its outermost frame.
     until: [Pc; 2],
@@ -55,7 +57,7 @@ impl Driver for Forker<'_> {
             Some(site) => !site.covers(pc),
             None => self.gathers[pc as usize],
         } || is_at_end(machine, self.until, self.steady);
-        (pauses || (self.has_lazy && reads_lazy(machine))) & !std::mem::take(&mut self.is_past)
+        (pauses || (self.has_lazy && self.reads_lazy(machine))) & !std::mem::take(&mut self.is_past)
     }
 
     fn roll(&mut self, _: &Arc<Formula>, _: Option<usize>, _: &Machine<'_>) -> Result<Option<Value>, Fault> {
@@ -72,19 +74,21 @@ fn is_at_end(machine: &Machine<'_>, until: [Pc; 2], steady: Option<&Steady>) -> 
     (until.contains(&machine.pc) || steady.is_some_and(|steady| steady.stops_at(machine.pc))) && machine.callers.is_empty()
 }
 
-fn reads_lazy(machine: &Machine<'_>) -> bool {
-    let inputs = machine.code.ops[machine.pc as usize].inputs(machine.code);
-    inputs.into_iter().any(|register| is_lazy(machine.get(register.into())))
+impl Forker<'_> {
+    #[inline]
+    fn reads_lazy(&self, machine: &Machine<'_>) -> bool {
+        self.flows.inputs(machine.pc).iter().any(|register| is_lazy(machine.get((*register).into())))
+    }
 }
 
 impl<'a> Graph<'a> {
     #[inline]
     fn run(&mut self, solver: &mut Solver<'a>, stretch: Option<&Site>, is_past: bool) -> Result<Halt, Fault> {
         let (until, steady) = (self.until, self.steady.as_deref());
-        let (gathers, assumptions) = (&solver.gathers, &mut solver.assumptions);
+        let (flows, gathers, assumptions) = (&solver.flows, &solver.gathers, &mut solver.assumptions);
         let before = self.machine.steps;
         let halt =
-            self.machine.run(&mut Forker { stretch, until, steady, gathers, has_lazy: self.has_lazy, is_past, assumptions });
+            self.machine.run(&mut Forker { flows, stretch, until, steady, gathers, has_lazy: self.has_lazy, is_past, assumptions });
         solver.budget.work += self.machine.steps - before;
         halt
     }

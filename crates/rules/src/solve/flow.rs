@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use super::steady::Steady;
 use crate::code::{Code, FunctionId, Op, Pc, Primitive, Reg};
@@ -20,6 +21,8 @@ pub(super) struct Flow {
     start: Pc,
     /// By op: the registers whose values may still be read, in order.
     live: Vec<Vec<Reg>>,
+    /// By op: the registers that it reads.
+    inputs: Vec<SmallVec<[Reg; 4]>>,
     /// Inner loops come first.
     loops: Vec<Loop>,
 }
@@ -63,6 +66,12 @@ impl<'a> Flows<'a> {
         &flow.live[(pc - flow.start) as usize]
     }
 
+    #[inline]
+    pub fn inputs(&self, pc: Pc) -> &[Reg] {
+        let flow = self.of(pc);
+        &flow.inputs[(pc - flow.start) as usize]
+    }
+
     pub fn is_live(&self, pc: Pc, register: Reg) -> bool {
         self.live(pc).binary_search(&register).is_ok()
     }
@@ -74,7 +83,7 @@ impl<'a> Flows<'a> {
     /// Whether this op is the last to read the register's value, and reads it once.
     pub fn consumes(&self, pc: Pc, register: Reg) -> bool {
         let op = self.op(pc);
-        op.inputs(self.code).iter().filter(|input| **input == register).count() == 1
+        self.inputs(pc).iter().filter(|input| **input == register).count() == 1
             && (op.outputs().contains(&register) || op.successors(pc).all(|next| !self.is_live(next, register)))
     }
 
@@ -251,21 +260,18 @@ impl<'a> Flows<'a> {
         true
     }
 
-    /// The one thing that will be asked of the list in this register, if that is its sum, its least or its greatest and all else only lengthens it.
-    pub fn only_use(&self, pc: Pc, register: Reg) -> Option<Arithmetic> {
+    /// The one thing that will be asked of the list in this register, if that is its length, sum, least or greatest and all else only adds to it.
+    pub fn only_use(&self, pc: Pc, register: Reg) -> Option<Primitive> {
         let mut asked = None;
-        let is_only_use = self.all_readers(pc, register, |pc, register, copies| {
-            let operator = match *self.op(pc) {
-                Op::Push { list, item } if item != register.into() => {
-                    copies.push((pc + 1, list));
-                    return true;
-                }
-                Op::Apply { primitive: Primitive::Sum, .. } => Arithmetic::Add,
-                Op::Apply { primitive: Primitive::Min, .. } => Arithmetic::Min,
-                Op::Apply { primitive: Primitive::Max, .. } => Arithmetic::Max,
-                _ => return false,
-            };
-            *asked.get_or_insert(operator) == operator
+        let is_only_use = self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
+            Op::Push { list, item } if item != register.into() => {
+                copies.push((pc + 1, list));
+                true
+            }
+            Op::Apply { primitive: primitive @ (Primitive::Len | Primitive::Sum | Primitive::Min | Primitive::Max), .. } => {
+                *asked.get_or_insert(primitive) == primitive
+            }
+            _ => false,
         });
         asked.filter(|_| is_only_use)
     }
@@ -334,6 +340,6 @@ impl Flow {
                 }
             }
         }
-        Flow { start: ops.start, live, loops }
+        Flow { start: ops.start, live, inputs: effects.into_iter().map(|(_, inputs, _)| inputs).collect(), loops }
     }
 }

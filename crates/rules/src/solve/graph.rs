@@ -160,15 +160,7 @@ impl<'a> Graph<'a> {
     /// The node for a fork at a site, from the machine's state.
     pub fn fork(&mut self, solver: &Solver<'a>, on: Choice, number: u32, site: &Site) -> Target {
         let rewards = self.counting.as_mut().map(|counting| counting.take_rewards(&mut self.machine, &solver.flows));
-        for (register, operator) in &site.digests {
-            if let [first, others @ ..] = self.machine.get((*register).into()).as_list().unwrap_or_default()
-                && !others.is_empty()
-                && let Some(first) = first.as_int()
-                && let Some(digest) = others.iter().try_fold(first, |all, item| operator.on_words(all, item.as_int()?))
-            {
-                self.machine.set(*register, Value::list(vec![digest.into()]));
-            }
-        }
+        site.digest_lists(&mut self.machine);
         if !self.may_be_endless && self.steady.is_none() {
             let code = solver.code;
             let frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);

@@ -154,7 +154,7 @@ impl<'a> Graph<'a> {
     pub(super) fn lazily(&mut self, solver: &mut Solver<'a>) -> Result<Step, Stop> {
         let (code, pc) = (solver.code, self.machine.pc);
         let op = code.ops[pc as usize];
-        let inputs = op.inputs(code);
+        let inputs = smallvec::SmallVec::<[Reg; 4]>::from_slice(solver.flows.inputs(pc));
         let Some(first) = self.first_lazy(inputs.iter().copied()) else { return Ok(Step::RunPast) };
         solver.budget.spend(LAZY_STEPS)?;
         let get = |operand: Operand| self.machine.get(operand);

@@ -9,8 +9,9 @@ use fixedbitset::FixedBitSet;
 
 use super::detour::Detour;
 use super::flow::Flows;
-use crate::code::{Code, Op, Pc, Reg};
-use crate::value::Arithmetic;
+use crate::code::{Code, Op, Pc, Primitive, Reg};
+use crate::machine::Machine;
+use crate::value::{Arithmetic, Value};
 
 /// In place of `to`, for a fork that gives no value and so has no stretch.
 pub(super) const NO_REGISTER: Reg = Reg::MAX;
@@ -23,8 +24,8 @@ pub(super) struct Site {
     pub core: Vec<Reg>,
     pub passengers: Vec<Reg>,
     pub touched: FixedBitSet,
-    /// The lists that a loop is gathering only for their sum, least or greatest, with the operator that gives it.
-    pub digests: Vec<(Reg, Arithmetic)>,
+    /// The lists that a loop is gathering for one primitive alone.
+    digests: Vec<(Reg, Primitive)>,
     pub is_in_steady_loop: bool,
     pub detour: OnceCell<Option<Detour>>,
     first: Pc,
@@ -61,10 +62,32 @@ impl Site {
         Site { pc, to, core, passengers, touched, digests, is_in_steady_loop, detour: OnceCell::new(), first, stretch }
     }
 
+    /// Swaps each list that is being gathered for the plainest that will give the same in the end, so that states merge.
+    #[inline]
+    pub fn digest_lists(&self, machine: &mut Machine<'_>) {
+        for (register, primitive) in &self.digests {
+            if let Some(digest) = machine.get((*register).into()).as_list().and_then(|list| digest(list, *primitive)) {
+                machine.set(*register, Value::list(digest));
+            }
+        }
+    }
+
     #[inline]
     pub fn covers(&self, pc: Pc) -> bool {
         self.stretch.contains((pc - self.first) as usize)
     }
+}
+
+/// `None` if the list is to stay as it is.
+fn digest(list: &[Value], primitive: Primitive) -> Option<Vec<Value>> {
+    let operator = match primitive {
+        Primitive::Len => return list.iter().any(|item| *item != Value::None).then(|| vec![Value::None; list.len()]),
+        Primitive::Min => Arithmetic::Min,
+        Primitive::Max => Arithmetic::Max,
+        _ => Arithmetic::Add,
+    };
+    let (first, others) = list.split_first().filter(|(_, others)| !others.is_empty())?;
+    Some(vec![others.iter().try_fold(first.as_int()?, |all, item| operator.on_words(all, item.as_int()?))?.into()])
 }
 
 /// Whether the op needs nothing but its registers, and goes forwards.

@@ -1,5 +1,7 @@
 //! What has been seen of a hand, and what must be seen next to settle a figure.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 
 use crate::solve::Stop;
@@ -24,6 +26,9 @@ pub(super) struct Known {
     asked: Faces,
     /// So many dice show faces that the loop has finished with. Which shows which is not kept, so that states merge.
     forgotten: (u32, Faces),
+    /// The place that a loop last asked about, and the dice at each end that it has gone past, which are not kept either.
+    place_asked: Option<u32>,
+    passed: (u32, u32),
 }
 
 /// A number read from a hand: a worth for each die by its face, plus a multiple of each die by its place from the lowest.
@@ -89,9 +94,15 @@ impl Figure {
     }
 
     /// The one face that it tells from all the others, if that is all that it does.
-    pub fn only_face(&self) -> Option<Faces> {
+    fn only_face(&self) -> Option<Faces> {
         let is_count = self.by_place.is_empty() && self.levels.len() == 2;
         self.levels.iter().copied().find(|level| is_count && level.is_power_of_two())
+    }
+
+    /// The one place that it reads, if that is all that it does.
+    fn only_place(&self) -> Option<u32> {
+        let mut places = (0..).zip(&self.by_place).filter(|(_, multiple)| **multiple != 0);
+        places.next().filter(|_| places.next().is_none() && self.levels.len() == 1).map(|(place, _)| place)
     }
 }
 
@@ -111,10 +122,10 @@ impl Known {
     }
 
     pub fn count(&self) -> u32 {
-        self.groups.iter().map(|group| group.count).sum::<u32>() + self.forgotten.0
+        self.groups.iter().map(|group| group.count).sum::<u32>() + self.forgotten.0 + self.passed.0 + self.passed.1
     }
 
-    pub fn has_forgotten(&self) -> bool {
+    fn has_forgotten(&self) -> bool {
         self.forgotten.0 > 0
     }
 
@@ -126,8 +137,36 @@ impl Known {
         known
     }
 
-    /// A loop has moved on to this face. `None` if that changes nothing.
-    pub fn asking_about(&self, face: Faces) -> Option<Known> {
+    /// A loop that reads one face or one place at a time is taken not to come back to any. `None` if that changes nothing.
+    pub fn moving_on(&self, figure: &Figure, faces: &[i64]) -> Option<Known> {
+        match figure.only_face() {
+            Some(face) => self.moving_to_face(face),
+            None => self.moving_to_place(figure.only_place()?, faces),
+        }
+    }
+
+    fn moving_to_place(&self, place: u32, faces: &[i64]) -> Option<Known> {
+        let mut known = Known { place_asked: Some(place), ..self.clone() };
+        let Some(last) = self.place_asked else { return Some(known) };
+        let (middle, count) = (self.ends(&[], faces).middle, self.count());
+        let is_upward = place.cmp(&last).is_gt();
+        let (passed, now_passed) = match place.cmp(&last) {
+            Ordering::Equal => return None,
+            Ordering::Greater => (&mut known.passed.0, (last + 1).min(middle.start as u32)),
+            Ordering::Less => (&mut known.passed.1, count - last.max(middle.end as u32)),
+        };
+        let mut seen = known.groups.iter_mut().filter(|group| group.is_seen());
+        while *passed < now_passed
+            && let Some(group) = if is_upward { seen.next() } else { seen.next_back() }
+        {
+            let dropped = group.count.min(now_passed - *passed);
+            (group.count, *passed) = (group.count - dropped, *passed + dropped);
+        }
+        known.groups.retain(|group| group.count > 0);
+        Some(known)
+    }
+
+    fn moving_to_face(&self, face: Faces) -> Option<Known> {
         (self.asked & face == 0).then(|| {
             let mut known = Known { asked: self.asked | face, forgotten: (self.forgotten.0, self.asked), ..self.clone() };
             known.groups.retain(|group| {
@@ -143,7 +182,8 @@ impl Known {
         let unseen = self.groups.iter().filter(|group| !group.is_seen()).map(|group| group.faces);
         let open = unseen.fold(if self.has_forgotten() { self.forgotten.1 } else { 0 }, |open, faces| open | faces);
         let open = open.checked_ilog2().map_or((Faces::MAX, Faces::MAX), |top| (1 << lowest(open), 1 << top));
-        let mut ends = Ends { middle: 0..self.count() as usize, by_place: 0, open };
+        let middle = self.passed.0 as usize..(self.count() - self.passed.1) as usize;
+        let mut ends = Ends { middle, by_place: 0, open };
         let worth = |group: &Group, start: usize| {
             let multiples = by_place.iter().skip(start).take(group.count as usize);
             faces[lowest(group.faces)] * multiples.sum::<i64>()
@@ -160,9 +200,18 @@ impl Known {
         ends
     }
 
+    fn worth_of_passed(&self, figure: &Figure) -> Result<i64, Stop> {
+        let (low, high, places) = (self.passed.0 as usize, self.passed.1 as usize, figure.by_place.iter());
+        let is_read = places.clone().take(low).chain(places.rev().take(high)).any(|multiple| *multiple != 0);
+        if is_read || (low + high > 0 && figure.levels.len() > 1) {
+            return Err(Stop::Forgot);
+        }
+        Ok(figure.by_face[0] * (low + high) as i64)
+    }
+
     /// The figure's value, or else the next question on the way to it and roughly how many answers it will take in all.
     pub fn read(&self, figure: &Figure, faces: &[i64]) -> Result<Result<i64, (Question, f64)>, Stop> {
-        let mut value = 0;
+        let mut value = self.worth_of_passed(figure)?;
         if !figure.by_place.is_empty() {
             let Ends { middle, by_place, open } = self.ends(&figure.by_place, faces);
             let (unknown, counts) = (&figure.by_place[middle], |multiple: &i64| *multiple != 0);
@@ -178,7 +227,7 @@ impl Known {
                 let ways = multisets(depth.min(self.groups[group].count as usize), self.groups[group].faces.count_ones());
                 return Ok(Err((Question { group, faces: face }, ways)));
             }
-            value = by_place;
+            value += by_place;
         }
         for (place, group) in self.groups.iter().enumerate() {
             let level = figure.level(group.faces);
@@ -202,8 +251,9 @@ impl Known {
     pub fn without_ends(&self, figure: &Figure, faces: &[i64]) -> Result<(i64, Known, Figure), Stop> {
         let Ends { middle, by_place: mut value, open } = self.ends(&figure.by_place, faces);
         let mut rest = Known { dice: self.dice, ..Known::default() };
+        value += self.worth_of_passed(figure)?;
         if self.has_forgotten() {
-            let forgotten = Known { groups: SmallVec::new(), ..self.clone() };
+            let forgotten = Known { forgotten: self.forgotten, ..Known::default() };
             let is_by_face = figure.by_place.is_empty();
             value += is_by_face.then(|| forgotten.read(figure, faces)).ok_or(Stop::Forgot)??.unwrap_or_default();
         }
@@ -218,21 +268,17 @@ impl Known {
         Ok((value, rest, Figure::new(figure.by_face.clone(), by_place.to_vec())))
     }
 
-    /// The number of each die's face, lowest first. All must have been seen.
-    pub fn dice(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.groups.iter().flat_map(|group| std::iter::repeat_n(lowest(group.faces), group.count as usize))
-    }
-
-    /// The faces at these places, which must lie within the known ends.
+    /// The number of the face at each of these places, which must lie within the known ends.
     pub fn at(&self, places: std::ops::Range<usize>, faces: &[i64]) -> Vec<usize> {
-        let (Ends { middle, .. }, count) = (self.ends(&[], faces), self.count() as usize);
-        let seen = Known { groups: self.groups.iter().copied().filter(Group::is_seen).collect(), ..Known::default() };
-        let seen: Vec<usize> = seen.dice().collect();
-        places.map(|place| seen[if place < middle.start { place } else { seen.len() - (count - place) }]).collect()
+        let (Ends { middle, .. }, end) = (self.ends(&[], faces), (self.count() - self.passed.1) as usize);
+        let seen = self.groups.iter().filter(|group| group.is_seen());
+        let seen: Vec<usize> = seen.flat_map(|group| std::iter::repeat_n(lowest(group.faces), group.count as usize)).collect();
+        let among_seen = |place| if place < middle.start { place - self.passed.0 as usize } else { seen.len() - (end - place) };
+        places.map(|place| seen[among_seen(place)]).collect()
     }
 }
 
 /// The ways that so many dice can fall among so many faces, in no order.
-fn multisets(dice: usize, faces: u32) -> f64 {
+pub(super) fn multisets(dice: usize, faces: u32) -> f64 {
     (1..faces).map(|face| (dice as f64 + f64::from(face)) / f64::from(face)).product()
 }

@@ -11,7 +11,7 @@ mod settle;
 use dashu_int::UBig;
 use houserule_odds::Dist;
 use indexmap::{IndexMap, IndexSet};
-use known::{Faces, Figure, Group, Known, Question};
+use known::{Faces, Figure, Group, Known, Question, multisets};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ranked::Ranked;
@@ -22,6 +22,8 @@ use super::unsettled::{Kind, Parts, kind_of};
 use super::{Solver, Stop};
 use crate::value::Value;
 
+/// A pool that can fall in no more ways than this is quicker listed.
+const LISTED_ANYWAY: f64 = 60.0;
 /// With these bounds, no figure can overflow.
 const MOST_DICE: u32 = 2_000;
 const LARGEST_FACTOR: u64 = 1 << 20;
@@ -69,6 +71,8 @@ pub(super) struct Hands {
     /// The list for each face, and the figures for its length and its sum.
     pieces: Vec<(Vec<Value>, [Option<u32>; 2])>,
     reveals: IndexSet<Reveal, FxBuildHasher>,
+    /// By reveal and answer: what is known then.
+    answers: FxHashMap<(u32, u32), u32>,
     /// A loop's head, its hand's dice and the values that it reads; and by those, the view that it makes.
     loops: Tuples,
     made_by_loops: FxHashMap<u32, Option<View>>,
@@ -109,7 +113,7 @@ impl Dice {
 
 impl Hands {
     pub fn bytes(&self) -> usize {
-        self.known.len() * 256 + self.reveals.len() * 64 + self.totals.len() * 32
+        self.known.len() * 256 + self.reveals.len() * 64 + self.answers.len() * 16 + self.totals.len() * 32
     }
 
     fn of(&self, known: u32) -> (&Known, &Dice) {
@@ -141,13 +145,16 @@ impl Solver<'_> {
         let spreads = self.spreads(parts);
         let count = spreads.iter().try_fold(0_u32, |total, (count, _)| total.checked_add(*count))?;
         let is_plain = |spread: &Spread| !spread.has_tail() && spread.dist.outcome_count() <= Faces::BITS as usize;
-        if !(2..=MOST_DICE).contains(&count) || !spreads.iter().all(|(_, spread)| is_plain(spread)) {
+        if count > MOST_DICE || !spreads.iter().all(|(_, spread)| is_plain(spread)) {
             return None;
         }
         let mut faces: Vec<i64> = spreads.iter().flat_map(|(_, spread)| spread.dist.outcomes()).copied().collect();
         faces.sort_unstable();
         faces.dedup();
         if faces.len() > Faces::BITS as usize || faces.iter().any(|face| face.unsigned_abs() > LARGEST_FACTOR) {
+            return None;
+        }
+        if multisets(count as usize, faces.len() as u32) <= LISTED_ANYWAY {
             return None;
         }
         let (mut weights, mut groups) = (Vec::new(), Vec::new());

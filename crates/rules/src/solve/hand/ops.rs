@@ -77,7 +77,7 @@ impl<'a> Graph<'a> {
         }
         // Once another roll is a plain number, it may be added to this view unseen.
         let is_other = |other: &Reg| is_lazy(get((*other).into())) && held(get((*other).into())).is_none();
-        match op.inputs(code).into_iter().find(is_other) {
+        match solver.flows.inputs(self.machine.pc).iter().copied().find(is_other) {
             Some(other) if !self.is_only_view(solver, from) => self.force(solver, other),
             _ => self.force_held(solver, register, from),
         }

@@ -43,10 +43,10 @@ impl<'a> Graph<'a> {
     pub(super) fn read(&mut self, solver: &mut Solver<'a>, view: Held, figure: u32) -> Result<Result<i64, Step>, Stop> {
         solver.budget.spend(READING_STEPS)?;
         let mut known = view.known;
-        if let Some(face) = solver.hands.figures[figure as usize].only_face()
-            && !solver.hands.keeps_all
+        let (seen, dice) = solver.hands.of(known);
+        if !solver.hands.keeps_all
+            && let Some(fewer) = seen.moving_on(&solver.hands.figures[figure as usize], &dice.faces)
             && self.is_in_loop(solver)
-            && let Some(fewer) = solver.hands.of(known).0.asking_about(face)
         {
             known = solver.hands.note(fewer);
             self.learn(solver, view.hand, known);
@@ -148,7 +148,13 @@ impl<'a> Graph<'a> {
     /// So many dice show the faces that the reveal asked about.
     pub(in crate::solve) fn answer(&mut self, solver: &mut Solver<'a>, reveal: u32, count: u32) {
         let Reveal { hand, known, question } = solver.hands.reveals[reveal as usize];
-        let known = solver.hands.note(solver.hands.of(known).0.answered(question, count));
+        let known = match solver.hands.answers.get(&(reveal, count)) {
+            Some(known) => *known,
+            None => {
+                let known = solver.hands.note(solver.hands.of(known).0.answered(question, count));
+                *solver.hands.answers.entry((reveal, count)).or_insert(known)
+            }
+        };
         self.learn(solver, hand, known);
     }
 }
