@@ -69,7 +69,8 @@ impl Chain {
                 masses.at(*target).into_iter().for_each(|waiting| limbs::add(waiting, &mass.words));
             }
             let (work, width) = (masses.scale.work, masses.scale.width as f64);
-            let ahead = if work > WORK_BEFORE_FORECASTS { (work - work_before) * (rounds - round - 1) as f64 } else { 0.0 };
+            let ahead =
+                if work > WORK_BEFORE_FORECASTS { (work - work_before) * (rounds - round - 1) as f64 } else { 0.0 };
             budget::foresee_work(work + ahead)?;
             budget::allow_words((masses.words() + noted.len() as f64 * width) / 2.0)?;
         }

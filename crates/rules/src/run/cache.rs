@@ -62,8 +62,7 @@ impl Cache {
         let events = if subject == Subject::Fields { &[][..] } else { &world.schedule };
         let scheduled: BTreeSet<&Text> = events.iter().map(|event| &event.action).collect();
         let kind = |value: &Value| Some(world.sheets.get(&value.as_sheet()?)?.kind.clone());
-        let bindings =
-            request.bindings.iter().map(|(name, value)| (name.clone(), value.holds_sheet(), kind(value)));
+        let bindings = request.bindings.iter().map(|(name, value)| (name.clone(), value.holds_sheet(), kind(value)));
         let key = Key { subject, bindings: bindings.collect(), scheduled: scheduled.into_iter().cloned().collect() };
         let programs = || self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, code)) = programs().get(&key).filter(|(known, _)| known.as_ref() == expr) {

@@ -71,7 +71,8 @@ impl Driver for Forker<'_> {
 
 #[inline]
 fn is_at_end(machine: &Machine<'_>, until: [Pc; 2], steady: Option<&Steady>) -> bool {
-    (until.contains(&machine.pc) || steady.is_some_and(|steady| steady.stops_at(machine.pc))) && machine.callers.is_empty()
+    (until.contains(&machine.pc) || steady.is_some_and(|steady| steady.stops_at(machine.pc)))
+        && machine.callers.is_empty()
 }
 
 impl Forker<'_> {
@@ -87,8 +88,16 @@ impl<'a> Graph<'a> {
         let (until, steady) = (self.until, self.steady.as_deref());
         let (flows, gathers, assumptions) = (&solver.flows, &solver.gathers, &mut solver.assumptions);
         let before = self.machine.steps;
-        let halt =
-            self.machine.run(&mut Forker { flows, stretch, until, steady, gathers, has_lazy: self.has_lazy, is_past, assumptions });
+        let halt = self.machine.run(&mut Forker {
+            flows,
+            stretch,
+            until,
+            steady,
+            gathers,
+            has_lazy: self.has_lazy,
+            is_past,
+            assumptions,
+        });
         solver.budget.work += self.machine.steps - before;
         halt
     }

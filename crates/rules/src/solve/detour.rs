@@ -62,13 +62,19 @@ impl Detour {
 
 impl<'a> Graph<'a> {
     /// The run is about to fork at this site.
-    pub(super) fn detour(&mut self, solver: &mut Solver<'a>, site: &Site, draw: SourceId) -> Result<Option<Step>, Stop> {
+    pub(super) fn detour(
+        &mut self,
+        solver: &mut Solver<'a>,
+        site: &Site,
+        draw: SourceId,
+    ) -> Result<Option<Step>, Stop> {
         let detour = site.detour.get_or_init(|| Detour::of(&solver.flows, site.pc, site.to)).as_ref();
         let ends_in_task = |detour: &&Detour| detour.end < self.until[0] || !self.machine.callers.is_empty();
         let Some(detour) = detour.filter(ends_in_task).filter(|detour| detour.tries_left.get() > 0) else {
             return Ok(None);
         };
-        let so_far = if detour.is_added_to { Sum::of(self.machine.get(detour.total.into())) } else { Some(Sum::default()) };
+        let so_far =
+            if detour.is_added_to { Sum::of(self.machine.get(detour.total.into())) } else { Some(Sum::default()) };
         let Some(mut sum) = so_far.filter(|_| self.first_lazy(detour.captured.iter().copied()).is_none()) else {
             return Ok(None);
         };

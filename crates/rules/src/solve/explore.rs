@@ -81,9 +81,7 @@ impl<'a> Graph<'a> {
     /// A chain starts at node 0, but rewards are numbered after the node that they lead to.
     fn start_at(&mut self, first: u32) {
         let nodes = self.nodes.drain(..).rev().map(|node| match node {
-            Node::Reward { counter, amount, next } => {
-                Node::Reward { counter, amount, next: first - next }
-            }
+            Node::Reward { counter, amount, next } => Node::Reward { counter, amount, next: first - next },
             fork => fork,
         });
         self.nodes = nodes.collect::<Vec<_>>().into_iter().collect();
@@ -112,7 +110,9 @@ impl<'a> Graph<'a> {
                 };
                 // Where an estimate will do, the waiting nodes are taken to lead to as many more as those before them did.
                 let growth = if solver.budget.is_hasty { (waiting / explored.max(1)).clamp(1, 16).pow(2) } else { 1 };
-                solver.budget.check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes() + solver.hands.bytes())?;
+                solver
+                    .budget
+                    .check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes() + solver.hands.bytes())?;
                 (checked_nodes, checked_work, counted) = (explored, solver.budget.work, self.nodes.len());
             }
             if explored == next_cut {

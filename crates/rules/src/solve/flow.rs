@@ -99,9 +99,9 @@ impl<'a> Flows<'a> {
 
     /// Those around an op, innermost first.
     pub fn steady_loops(&self, pc: Pc) -> impl Iterator<Item = (&Range<Pc>, &Rc<Steady>)> {
-        self.of(pc).loops.iter().filter(move |each| each.ops.contains(&pc)).filter_map(|Loop { ops, steady, .. }| {
-            Some((ops, steady.get_or_init(|| Steady::of(self, ops).map(Rc::new)).as_ref()?))
-        })
+        self.of(pc).loops.iter().filter(move |each| each.ops.contains(&pc)).filter_map(
+            |Loop { ops, steady, .. }| Some((ops, steady.get_or_init(|| Steady::of(self, ops).map(Rc::new)).as_ref()?)),
+        )
     }
 
     /// The ops of a loop from which it can go round again.
@@ -268,9 +268,10 @@ impl<'a> Flows<'a> {
                 copies.push((pc + 1, list));
                 true
             }
-            Op::Apply { primitive: primitive @ (Primitive::Len | Primitive::Sum | Primitive::Min | Primitive::Max), .. } => {
-                *asked.get_or_insert(primitive) == primitive
-            }
+            Op::Apply {
+                primitive: primitive @ (Primitive::Len | Primitive::Sum | Primitive::Min | Primitive::Max),
+                ..
+            } => *asked.get_or_insert(primitive) == primitive,
             _ => false,
         });
         asked.filter(|_| is_only_use)
@@ -319,7 +320,9 @@ impl Flow {
             ops.clone().map(|pc| &code.ops[pc as usize]).map(|op| (op, op.inputs(code), op.outputs())).collect();
         let loops: Vec<Loop> = (ops.clone().zip(&effects))
             .filter_map(|(pc, (op, ..))| match op {
-                Op::Jump { target } if *target <= pc => Some(Loop { ops: *target..pc + 1, gathering: OnceCell::new(), steady: OnceCell::new() }),
+                Op::Jump { target } if *target <= pc => {
+                    Some(Loop { ops: *target..pc + 1, gathering: OnceCell::new(), steady: OnceCell::new() })
+                }
                 _ => None,
             })
             .collect();

@@ -53,7 +53,8 @@ impl<'a> Graph<'a> {
                 (Some(draws), _) => draws.iter().map(|(source, count)| (Item::Drawn(*source), *count)).collect(),
                 (None, Ok(count @ 2..=1_000_000)) if !gathering.reads_item => vec![(Item::Unread, count)],
                 (None, Ok(count @ 2..=10_000)) => {
-                    let values = (place..place + i64::from(count)).filter_map(|place| self.machine.item_at(source, place));
+                    let values =
+                        (place..place + i64::from(count)).filter_map(|place| self.machine.item_at(source, place));
                     values.map(|value| (Item::Is(value), 1)).collect()
                 }
                 (None, _) => return Ok(Step::RunPast),

@@ -181,7 +181,9 @@ impl<'a> Graph<'a> {
     pub fn expand(&mut self, solver: &mut Solver<'a>) -> Result<(), Stop> {
         let (number, source, core, rest) = match self.nodes[self.chain.node_count()] {
             Node::Fork { site, on: Choice::Draw(source), core, rest } => (site, source, core, rest),
-            Node::Fork { site, on: Choice::Reveal(reveal), rest, .. } => return self.expand_reveal(solver, site, reveal, rest),
+            Node::Fork { site, on: Choice::Reveal(reveal), rest, .. } => {
+                return self.expand_reveal(solver, site, reveal, rest);
+            }
             Node::Reward { next, .. } => {
                 let certain = self.chain.add_split(&[UBig::ONE], &UBig::ONE);
                 self.chain.push_node(certain, &[Target::Node(next)]);

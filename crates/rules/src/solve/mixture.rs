@@ -15,7 +15,9 @@ use crate::value::{Arithmetic, Value};
 /// The source that an ending is a draw from, if it is one, and the number added to it.
 fn draw_of(ending: &Ending) -> Option<(SourceId, i64)> {
     match ending {
-        Ending::Value(value, _) if let Some(Kind::Sum(sum)) = kind_of(value) => Some((sum.parts.first()?.0, sum.offset)),
+        Ending::Value(value, _) if let Some(Kind::Sum(sum)) = kind_of(value) => {
+            Some((sum.parts.first()?.0, sum.offset))
+        }
         _ => None,
     }
 }

@@ -45,8 +45,12 @@ impl Steady {
                 op => touched.extend(op.inputs(flows.code).into_iter().chain(op.outputs()).map(|used| used as usize)),
             }
         }
-        (!touched.contains(item as usize))
-            .then(|| Steady { head: ops.start, function: function.ops.clone(), inside, touched })
+        (!touched.contains(item as usize)).then(|| Steady {
+            head: ops.start,
+            function: function.ops.clone(),
+            inside,
+            touched,
+        })
     }
 
     /// Whether a round is over at this op.

@@ -168,7 +168,8 @@ impl Known {
 
     fn moving_to_face(&self, face: Faces) -> Option<Known> {
         (self.asked & face == 0).then(|| {
-            let mut known = Known { asked: self.asked | face, forgotten: (self.forgotten.0, self.asked), ..self.clone() };
+            let mut known =
+                Known { asked: self.asked | face, forgotten: (self.forgotten.0, self.asked), ..self.clone() };
             known.groups.retain(|group| {
                 let is_done = group.faces & !self.asked == 0;
                 known.forgotten.0 += if is_done { group.count } else { 0 };
@@ -224,7 +225,8 @@ impl Known {
                 let group = self.groups.iter().position(|group| !group.is_seen() && group.faces & face != 0);
                 let group = group.ok_or(Stop::Forgot)?;
                 let depth = depth.min(unknown.iter().filter(|multiple| counts(multiple)).count().max(first.min(last)));
-                let ways = multisets(depth.min(self.groups[group].count as usize), self.groups[group].faces.count_ones());
+                let ways =
+                    multisets(depth.min(self.groups[group].count as usize), self.groups[group].faces.count_ones());
                 return Ok(Err((Question { group, faces: face }, ways)));
             }
             value += by_place;
@@ -272,8 +274,10 @@ impl Known {
     pub fn at(&self, places: std::ops::Range<usize>, faces: &[i64]) -> Vec<usize> {
         let (Ends { middle, .. }, end) = (self.ends(&[], faces), (self.count() - self.passed.1) as usize);
         let seen = self.groups.iter().filter(|group| group.is_seen());
-        let seen: Vec<usize> = seen.flat_map(|group| std::iter::repeat_n(lowest(group.faces), group.count as usize)).collect();
-        let among_seen = |place| if place < middle.start { place - self.passed.0 as usize } else { seen.len() - (end - place) };
+        let seen: Vec<usize> =
+            seen.flat_map(|group| std::iter::repeat_n(lowest(group.faces), group.count as usize)).collect();
+        let among_seen =
+            |place| if place < middle.start { place - self.passed.0 as usize } else { seen.len() - (end - place) };
         places.map(|place| seen[among_seen(place)]).collect()
     }
 }

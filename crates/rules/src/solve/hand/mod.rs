@@ -42,8 +42,14 @@ enum View {
     /// Some or all of the dice, in order.
     List(Ranked),
     /// A list for each die by its face, joined.
-    Pieces { pieces: u32, is_descending: bool },
-    Number { figure: u32, offset: i64 },
+    Pieces {
+        pieces: u32,
+        is_descending: bool,
+    },
+    Number {
+        figure: u32,
+        offset: i64,
+    },
 }
 
 /// The kinds of die in a hand.

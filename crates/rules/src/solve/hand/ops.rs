@@ -18,7 +18,12 @@ use crate::value::{Arithmetic, Value};
 
 impl<'a> Graph<'a> {
     /// Makes a hand of a pool that will be read again, if its order cannot matter.
-    pub(in crate::solve) fn pick_up(&mut self, solver: &mut Solver<'a>, register: Reg, pool: &Pool) -> Result<Option<Step>, Stop> {
+    pub(in crate::solve) fn pick_up(
+        &mut self,
+        solver: &mut Solver<'a>,
+        register: Reg,
+        pool: &Pool,
+    ) -> Result<Option<Step>, Stop> {
         if pool.ranked.is_none() && !solver.flows.ignores_order(self.machine.pc, register) {
             return Ok(None);
         }
@@ -31,7 +36,12 @@ impl<'a> Graph<'a> {
     }
 
     /// Carries out an op that reads a view in this register, or else settles what it reads.
-    pub(in crate::solve) fn with_hand(&mut self, solver: &mut Solver<'a>, register: Reg, from: Held) -> Result<Step, Stop> {
+    pub(in crate::solve) fn with_hand(
+        &mut self,
+        solver: &mut Solver<'a>,
+        register: Reg,
+        from: Held,
+    ) -> Result<Step, Stop> {
         let (code, op) = (solver.code, solver.code.ops[self.machine.pc as usize]);
         let get = |operand: Operand| self.machine.get(operand);
         let made = match op {
@@ -63,7 +73,8 @@ impl<'a> Graph<'a> {
                 solver.applied(from, primitive, count).map(|view| (to, view))
             }
             Op::Index { to, from: list, keys, .. }
-                if let (View::List(ranked), [place], true) = (from.view, code.operands(keys), list == register.into()) =>
+                if let (View::List(ranked), [place], true) =
+                    (from.view, code.operands(keys), list == register.into()) =>
             {
                 let item = ranked.item(solver.hands.of(from.known).0.count(), get(*place));
                 item.and_then(|item| solver.applied(Held { view: View::List(item), ..from }, Primitive::Sum, None))
@@ -96,7 +107,12 @@ impl<'a> Graph<'a> {
     }
 
     /// The machine is at the head of a `for` over the hand in `source`. If the loop rolls nothing and only adds to one variable, that becomes a view.
-    pub(in crate::solve) fn go_through(&mut self, solver: &mut Solver<'a>, source: Reg, hand: Held) -> Result<Step, Stop> {
+    pub(in crate::solve) fn go_through(
+        &mut self,
+        solver: &mut Solver<'a>,
+        source: Reg,
+        hand: Held,
+    ) -> Result<Step, Stop> {
         let head = self.machine.pc;
         let (Op::Next { target: exit, .. }, View::List(ranked), Some(gathering)) =
             (solver.code.ops[head as usize], hand.view, solver.flows.gathering(head))

@@ -22,7 +22,8 @@ impl<'a> Graph<'a> {
             let registers = solver.flows.live(pc).iter().filter(move |register| **register != except);
             registers.map(move |register| base + *register as usize)
         };
-        let callers = self.machine.callers.iter().flat_map(move |caller| live(caller.resume, caller.base, caller.result));
+        let callers =
+            self.machine.callers.iter().flat_map(move |caller| live(caller.resume, caller.base, caller.result));
         let places = callers.chain(live(self.machine.pc, self.machine.base, Reg::MAX));
         places.filter_map(|place| Some((place, held(&self.machine.stack[place])?)))
     }
@@ -132,7 +133,8 @@ impl<'a> Graph<'a> {
         let Reveal { known, question, .. } = solver.hands.reveals[reveal as usize];
         let (known, dice) = solver.hands.of(known);
         let group = known.groups[question.group];
-        let [shown, other] = [question.faces, !question.faces].map(|faces| dice.weight(group.kind, group.faces & faces));
+        let [shown, other] =
+            [question.faces, !question.faces].map(|faces| dice.weight(group.kind, group.faces & faces));
         let count = group.count as usize;
         solver.budget.spend(count as u64 * READING_STEPS)?;
         let split = self.binomials.entry((group.count, shown, other)).or_insert_with_key(|(_, shown, other)| {
