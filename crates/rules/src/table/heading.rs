@@ -68,6 +68,14 @@ pub fn is_bare_roll(heading: &str) -> bool {
         })
 }
 
+/// `d20` or `Dice result`, but not `Dice healed` or `Rolls allowed`, which count dice.
+pub fn is_only_roll(heading: &str) -> bool {
+    let is_of_rolling = |word: &str| ROLL_HEADINGS.has(word) || NEUTRAL_HEADINGS.has(word);
+    is_bare_roll(heading)
+        && (matches!(KeyHeading::read(heading), KeyHeading::Die(_))
+            || words::of(&heading.to_lowercase()).all(is_of_rolling))
+}
+
 fn whole_or_first(heading: &str) -> Option<Formula> {
     Formula::parse(heading)
         .ok()

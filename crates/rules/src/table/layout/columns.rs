@@ -5,7 +5,7 @@ use super::{Around, spread};
 use crate::formula::Formula;
 use crate::table::draw::{Fit, Spread};
 use crate::table::grid::{Grid, are_consecutive, distinct_runs, end_of, has_ranges, is_key, is_percentile, start_of};
-use crate::table::heading::{KeyHeading, heads_rolls, is_bare_roll, without_dice};
+use crate::table::heading::{KeyHeading, heads_rolls, is_bare_roll, is_only_roll, without_dice};
 use crate::table::words::COUNTS;
 use crate::table::{Cell, die, rolls};
 
@@ -53,7 +53,7 @@ pub fn by_column(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
         _ if *column == 0 => true,
         Sign::Named(_) | Sign::Alike => !is_first_headed && (is_first_rolled || !is_first_keyed || is_several),
         Sign::Headed if is_first_keyed && !is_first_rolled => {
-            !is_first_headed && is_bare_roll(&grid.header[*column].text)
+            !is_first_headed && is_only_roll(&grid.header[*column].text)
         }
         _ => is_first_rolled || !is_first_keyed || (is_several && !is_first_headed && around.is_note()),
     });
