@@ -10,7 +10,7 @@ use crate::fingerprint::{self, PRIME};
 use crate::{Outcome, time_rolls, timed};
 
 fn load() -> (Rulebook, World) {
-    let books = ["../tests/workloads.md", "more.md"].map(|book| format!("{}/{book}", env!("CARGO_MANIFEST_DIR")));
+    let books = ["../tests/workloads.md", "workloads"].map(|book| format!("{}/{book}", env!("CARGO_MANIFEST_DIR")));
     (Rulebook::load(&Files, &books, &[]), World::default())
 }
 

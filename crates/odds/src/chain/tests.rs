@@ -131,6 +131,51 @@ proptest! {
     }
 }
 
+/// Each round by elimination, from where the last left its mass. Exit 0 rests, 1 rests by round, and 2 goes round again.
+fn check_rounds(nodes: &[Edges], again: u32, rounds: u64) {
+    let (traps, mut expected) = (traps(nodes), std::collections::BTreeMap::<_, RBig>::new());
+    let (mut start, mut share) = (0, RBig::ONE);
+    for round in 0..rounds {
+        let mut leaving = [RBig::ZERO, RBig::ZERO, RBig::ZERO];
+        for (edges, visits) in nodes.iter().zip(slow_visits(nodes, &traps, &[(start, UBig::ONE)])) {
+            for (chance, target) in chances(edges) {
+                if let Target::Exit(exit) = target {
+                    leaving[exit as usize] += chance * &visits * &share;
+                }
+            }
+        }
+        let [rests, noted, goes] = leaving;
+        *expected.entry((0, None)).or_default() += rests;
+        expected.insert((1, Some(round)), noted);
+        (start, share) = (again, goes);
+    }
+    expected.insert((2, None), share);
+    expected.retain(|_, chance| !chance.is_zero());
+    let is_whole = expected.values().fold(RBig::ZERO, |sum, chance| sum + chance) == RBig::ONE;
+    let onward = [Onward::Rests, Onward::RestsByRound, Onward::Goes(Target::Node(again))];
+    let found = build(nodes).repeat(&onward, rounds).unwrap().map(|found| {
+        let chance = |weight: UBig| RBig::from_parts(weight.into(), found.denominator.clone());
+        found.exits.iter().map(|(exit, round, weight)| ((*exit, *round), chance(weight.clone()))).collect()
+    });
+    assert_eq!(found, is_whole.then_some(expected));
+}
+
+proptest! {
+    #![proptest_config(twins::config(100))]
+
+    #[test]
+    fn rounds_equal_elimination_round_by_round(mut nodes in graph(), again in 0..30u32, rounds in 1..6u64) {
+        // Most of these chains would otherwise lose mass past their last node.
+        let size = nodes.len() as u32;
+        for (_, target) in nodes.iter_mut().flatten() {
+            if let Target::Node(node) = *target && node >= size && again > 2 {
+                *target = Target::Exit(node % 3);
+            }
+        }
+        check_rounds(&nodes, again % size, rounds);
+    }
+}
+
 /// A walk that leaves by exit 0 below its first node, and by exit 1 above its last.
 fn walk(length: u32, down: u64, up: u64) -> Vec<Edges> {
     let below = |node: u32| node.checked_sub(1).map_or(Target::Exit(0), Target::Node);

@@ -109,11 +109,14 @@ impl Machine<'_> {
                 Arc::make_mut(list).set(place, value);
             }
             Value::Record(record) => {
-                let known = record.shape().find(&name).map(|place| record.shape().names()[place].clone());
+                let known = record.shape().find(&name);
                 if Arc::strong_count(record) > 1 {
                     copied = record.values().len();
                 }
-                Arc::make_mut(record).insert(known.map_or_else(|| key_text(&name), Ok)?, value);
+                match known {
+                    Some(place) => Arc::make_mut(record).set(place, value),
+                    None => Arc::make_mut(record).insert(key_text(&name)?, value),
+                }
             }
             other => return Err(no_parts(other, &name)),
         }

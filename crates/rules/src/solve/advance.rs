@@ -9,7 +9,7 @@ use super::graph::{Choice, Graph, Purpose};
 use super::site::{NO_REGISTER, Site};
 use super::source::{Ending, SourceId, Writes};
 use super::steady::Steady;
-use super::unsettled::{Kind, Sum, is_lazy, kind_of};
+use super::unsettled::{Kind, Sum, is_entangled, is_lazy, kind_of};
 use super::{Solver, Stop};
 use crate::code::{Op, Pc, Primitive, Reg};
 use crate::fault::Fault;
@@ -55,7 +55,7 @@ impl Driver for Forker<'_> {
         let pc = machine.pc;
         let pauses = match self.stretch {
             Some(site) => !site.covers(pc),
-            None => self.gathers[pc as usize],
+            None => self.gathers.get(pc as usize) == Some(&true),
         } || is_at_end(machine, self.until, self.steady);
         (pauses || (self.has_lazy && self.reads_lazy(machine))) & !std::mem::take(&mut self.is_past)
     }
@@ -100,6 +100,27 @@ impl<'a> Graph<'a> {
         });
         solver.budget.work += self.machine.steps - before;
         halt
+    }
+
+    /// Runs a loop's body, whose dice are settled. Gives whether it came to `until` with no roll or fault.
+    pub(super) fn run_plainly(&mut self, solver: &mut Solver<'a>, until: Pc) -> bool {
+        // The body is run as if it were the task, so that it cannot be taken for an end in one of its calls.
+        let callers = std::mem::take(&mut self.machine.callers);
+        let (flows, assumptions) = (&solver.flows, &mut solver.assumptions);
+        let mut driver = Forker {
+            flows,
+            stretch: None,
+            until: [until; 2],
+            steady: None,
+            gathers: &[],
+            has_lazy: false,
+            is_past: false,
+            assumptions,
+        };
+        let halt =
+            std::iter::repeat_with(|| self.machine.run(&mut driver)).find(|halt| !matches!(halt, Ok(Halt::Entered)));
+        self.machine.callers = callers;
+        matches!(halt, Some(Ok(Halt::Paused)))
     }
 
     pub(super) fn run_stretch(&mut self, solver: &mut Solver<'a>, site: &Site) -> Result<(), Fault> {
@@ -158,6 +179,7 @@ impl<'a> Graph<'a> {
         Ok(match halt {
             Halt::Done(value) => Step::End(Ok(value)),
             Halt::Rolls(formula, to) => Step::Draw(solver.formula(&formula, self.machine.pc)?, to),
+            Halt::Entered if let Some(step) = self.fold(solver) => step,
             Halt::Entered => match solver.call(&self.machine, self.purpose)? {
                 Some(source) => self.machine.abandon_call().map_or(Step::Run, |to| Step::Draw(source, to)),
                 None => Step::Run,
@@ -171,6 +193,7 @@ impl<'a> Graph<'a> {
                 let is_at_end = is_at_end(&self.machine, self.until, self.steady.as_deref());
                 match (self.purpose, &solver.code.ops[pc as usize]) {
                     (Purpose::Round { total, .. }, _) if is_at_end => self.end_with(solver, total)?,
+                    (Purpose::Tally(head), _) if is_at_end => self.end_tally(solver, head)?,
                     (Purpose::Turn(head), _) if is_at_end => self.end_turn(solver, head)?,
                     _ if is_at_end && let Some(steady) = self.steady.clone() => self.end_round(solver, &steady)?,
                     (_, Op::Next { .. }) => self.gather(solver)?,
@@ -185,13 +208,16 @@ impl<'a> Graph<'a> {
     pub(super) fn end_with(&mut self, solver: &mut Solver<'a>, register: Reg) -> Result<Step, Stop> {
         let value = self.machine.get(register.into());
         let can_be_passed_on = match kind_of(value) {
+            _ if is_entangled(value) || (is_lazy(value) && self.states.fold().is_some()) => false,
             Some(Kind::Sum(_)) => {
                 let is_unchanged = matches!(self.purpose, Purpose::Goal | Purpose::Estimate)
                     || self.machine.sheets.overlay == self.before;
                 is_unchanged && self.counting.is_none()
             }
-            Some(Kind::Pool(_)) => self.purpose == Purpose::Call,
-            Some(Kind::Held(_)) => false,
+            Some(Kind::Pool(pool)) => match self.purpose {
+                Purpose::Round { .. } => self.nodes.is_empty() && pool.ranked.is_none(),
+                purpose => purpose == Purpose::Call,
+            },
             _ => true,
         };
         if can_be_passed_on { Ok(Step::End(Ok(value.clone()))) } else { self.force(solver, register) }
@@ -221,6 +247,10 @@ impl<'a> Graph<'a> {
     }
 
     fn ending(&mut self, solver: &mut Solver<'a>, result: Result<Value, Fault>) -> Result<Ending, Stop> {
+        let result = match (result, self.states.fold()) {
+            (Ok(value), Some(fold)) => Ok(fold.apply(&value)?),
+            (result, _) => result,
+        };
         Ok(match (result, self.purpose) {
             // The offset stays apart, so that endings which differ only in that share their source.
             (Ok(ref value), _) if let Some(Kind::Sum(Sum { parts, offset })) = kind_of(value) => {

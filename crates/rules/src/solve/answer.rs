@@ -28,7 +28,7 @@ impl From<Stop> for Unsolved {
     fn from(stop: Stop) -> Unsolved {
         match stop {
             Stop::TooLarge(why) => Unsolved::TooLarge(why),
-            Stop::Forgot => Stop::TOO_WIDE.into(),
+            Stop::Hasty => Stop::TOO_WIDE.into(),
             Stop::Cancelled => Unsolved::Fault(crate::simulate::stopped().into_diagnostic(Span::NOWHERE)),
         }
     }

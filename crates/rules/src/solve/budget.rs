@@ -11,8 +11,8 @@ pub(super) enum Stop {
     /// Completes "too large to solve exactly: …".
     TooLarge(&'static str),
     Cancelled,
-    /// A face of a hand was forgotten too soon. The task that held it starts again, so no caller sees this.
-    Forgot,
+    /// A shortcut took too much for granted. Its task starts again with more caution, so no caller sees this.
+    Hasty,
 }
 
 impl Stop {
@@ -31,7 +31,7 @@ impl From<TooBig> for Stop {
 pub(super) struct Budget<'a> {
     pub for_player: bool,
     /// It would rather give up early than find out late that it must.
-    pub is_hasty: bool,
+    pub is_impatient: bool,
     pub work: u64,
     pub states: usize,
     /// What the sources take.
@@ -54,7 +54,7 @@ impl<'a> Budget<'a> {
         let most_states = if request.for_player { limits::SOLVER_STATES / 20 } else { limits::SOLVER_STATES };
         Budget {
             for_player: request.for_player,
-            is_hasty: has_sheets && request.effort != Effort::Exact,
+            is_impatient: has_sheets && request.effort != Effort::Exact,
             work: 0,
             states: 0,
             bytes: 0,

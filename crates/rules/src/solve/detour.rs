@@ -78,6 +78,10 @@ impl<'a> Graph<'a> {
         let Some(mut sum) = so_far.filter(|_| self.first_lazy(detour.captured.iter().copied()).is_none()) else {
             return Ok(None);
         };
+        if solver.source(draw).writes() {
+            detour.tries_left.set(0);
+            return Ok(None);
+        }
         let captured = detour.captured.iter().map(|register| (*register, self.machine.get((*register).into()).clone()));
         let task = Task {
             pc: site.pc,

@@ -8,7 +8,7 @@ use super::counters::Counting;
 use super::graph::{Graph, Node, Purpose, Task};
 use super::source::{Ending, Listed, SourceId};
 use super::unsettled::{Kind, holds_unsettled, is_lazy, kind_of};
-use super::{Solver, Stop};
+use super::{Caution, Solver, Stop};
 use crate::machine::Key;
 
 /// A loop that is not known to be endless may only be long. The further it has gone, the less of it must be left for it to be cut.
@@ -20,12 +20,13 @@ const CHECK_WORK: u64 = 500_000;
 impl<'a> Solver<'a> {
     /// All the task's endings, and the parts of the world that it used.
     pub(super) fn explore(&mut self, task: &Task) -> Result<(SourceId, FxHashSet<Key>), Stop> {
-        match self.explore_once(task) {
-            Err(Stop::Forgot) => {
-                self.hands.keeps_all = true;
-                self.explore_once(task)
-            }
-            explored => explored,
+        loop {
+            let raised = match (self.caution, self.explore_once(task)) {
+                (Caution::None, Err(Stop::Hasty)) => Caution::Some,
+                (Caution::Some, Err(Stop::Hasty)) => Caution::Full,
+                (_, explored) => return explored,
+            };
+            self.caution = self.caution.max(raised);
         }
     }
 
@@ -109,7 +110,8 @@ impl<'a> Graph<'a> {
                     (solver.budget.work - checked_work) / (explored - checked_nodes).max(1) as u64
                 };
                 // Where an estimate will do, the waiting nodes are taken to lead to as many more as those before them did.
-                let growth = if solver.budget.is_hasty { (waiting / explored.max(1)).clamp(1, 16).pow(2) } else { 1 };
+                let growth =
+                    if solver.budget.is_impatient { (waiting / explored.max(1)).clamp(1, 16).pow(2) } else { 1 };
                 solver
                     .budget
                     .check(recent.saturating_mul((waiting * growth) as u64) / 2, self.bytes() + solver.hands.bytes())?;

@@ -34,12 +34,14 @@ struct Loop {
     steady: OnceCell<Option<Rc<Steady>>>,
 }
 
-/// A `for` that only adds to one variable, so its rounds are independent.
+/// A `for` that only adds to its totals, so its rounds are independent.
 pub(super) struct Gathering {
-    pub total: Reg,
+    pub totals: SmallVec<[Reg; 2]>,
     /// The other registers that its body reads and does not set.
     pub captured: Vec<Reg>,
     pub reads_item: bool,
+    /// A list that it reads only at the place that its variable gives, if that has no other use.
+    pub indexed: Option<Reg>,
 }
 
 /// A variable that an open loop only adds to.
@@ -140,11 +142,9 @@ impl<'a> Flows<'a> {
 
     /// The ops of a stretch that an unwatched run can reach from its start.
     pub fn reached(&self, ops: Range<Pc>) -> impl Iterator<Item = Pc> + Clone + '_ {
-        let next = move |pc: &Pc| match self.op(*pc) {
-            Op::Unwatched { target } => Some(*target),
-            _ => Some(pc + 1),
-        };
-        std::iter::successors(Some(ops.start), next).take_while(move |pc| *pc < ops.end)
+        let within = move |pc: Pc| (pc < ops.end).then_some(pc);
+        let next = move |pc: &Pc| within(if let Op::Unwatched { target } = self.op(*pc) { *target } else { pc + 1 });
+        std::iter::successors(within(ops.start), next)
     }
 
     /// Whether the next op to read the register puts it in a list.
@@ -170,20 +170,29 @@ impl<'a> Flows<'a> {
         if !body.clone().all(|pc| stays_inside(pc) && !self.code.acts(self.op(pc))) {
             return None;
         }
-        let mut carried =
-            body.clone().flat_map(|pc| self.op(pc).outputs()).filter(|register| self.is_live(head, *register));
-        let total = carried.next()?;
-        if carried.any(|other| other != total) || !self.only_adds(total, body.clone()) {
+        let mut totals: SmallVec<[Reg; 2]> = body
+            .clone()
+            .flat_map(|pc| self.op(pc).outputs())
+            .filter(|register| self.is_live(head, *register))
+            .collect();
+        totals.sort_unstable();
+        totals.dedup();
+        if totals.is_empty() || !totals.iter().all(|total| self.only_adds(*total, body.clone())) {
             return None;
         }
-        let is_read = |register: &Reg| body.clone().any(|pc| self.op(pc).inputs(self.code).contains(register));
-        let captured = self
-            .live(head + 1)
-            .iter()
-            .copied()
-            .filter(|register| ![total, item, cursor].contains(register))
-            .filter(is_read);
-        Some(Gathering { total, captured: captured.collect(), reads_item: self.is_live(head + 1, item) })
+        let readers = |register: Reg| body.clone().filter(move |pc| self.inputs(*pc).contains(&register));
+        let is_captured = |register: &Reg| {
+            ![item, cursor].contains(register) && !totals.contains(register) && readers(*register).next().is_some()
+        };
+        let captured: Vec<Reg> = self.live(head + 1).iter().copied().filter(is_captured).collect();
+        let is_indexed = |list: &Reg| {
+            readers(*list).chain(readers(item)).all(|pc| match *self.op(pc) {
+                Op::Index { from, keys, .. } => from == (*list).into() && self.code.operands(keys) == [item.into()],
+                _ => false,
+            })
+        };
+        let indexed = captured.iter().copied().find(is_indexed);
+        Some(Gathering { totals, captured, reads_item: self.is_live(head + 1, item), indexed })
     }
 
     /// The ops of the loop that starts here.
@@ -236,80 +245,6 @@ impl<'a> Flows<'a> {
             counters.extend(registers.map(|register| Counter { register, inside: inside.clone() }));
         }
         counters
-    }
-
-    /// Whether `allows` holds for each op that may read the register's value from here on. It adds the copies that the op makes.
-    fn all_readers(&self, pc: Pc, register: Reg, mut allows: impl FnMut(Pc, Reg, &mut Vec<(Pc, Reg)>) -> bool) -> bool {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut pending = vec![(pc, register)];
-        while let Some((pc, register)) = pending.pop() {
-            if !self.is_live(pc, register) || !seen.insert((pc, register)) {
-                continue;
-            }
-            let op = self.op(pc);
-            if !op.outputs().contains(&register) {
-                pending.extend(op.successors(pc).map(|next| (next, register)));
-            }
-            match *op {
-                _ if !op.inputs(self.code).contains(&register) => {}
-                Op::Move { to, .. } => pending.push((pc + 1, to)),
-                _ if allows(pc, register, &mut pending) => {}
-                _ => return false,
-            }
-        }
-        true
-    }
-
-    /// The one thing that will be asked of the list in this register, if that is its length, sum, least or greatest and all else only adds to it.
-    pub fn only_use(&self, pc: Pc, register: Reg) -> Option<Primitive> {
-        let mut asked = None;
-        let is_only_use = self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
-            Op::Push { list, item } if item != register.into() => {
-                copies.push((pc + 1, list));
-                true
-            }
-            Op::Apply {
-                primitive: primitive @ (Primitive::Len | Primitive::Sum | Primitive::Min | Primitive::Max),
-                ..
-            } => *asked.get_or_insert(primitive) == primitive,
-            _ => false,
-        });
-        asked.filter(|_| is_only_use)
-    }
-
-    /// Whether nothing from here on can tell in what order the list in this register is.
-    pub fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
-        self.all_readers(pc, register, |pc, register, copies| {
-            match *self.op(pc) {
-                Op::Apply { primitive: Primitive::Items, to, .. } => copies.push((pc + 1, to)),
-                Op::Apply { primitive: Primitive::In, arguments, .. }
-                    if self.code.operands(arguments)[0] != register.into() => {}
-                Op::Apply { primitive, .. } if primitive.ignores_order() => {}
-                Op::Check { .. } => {}
-                Op::Call { function, arguments, .. } => {
-                    let places =
-                        (0..).zip(self.code.operands(arguments)).filter(|(_, operand)| **operand == register.into());
-                    copies.extend(places.map(|(place, _)| (self.code.function(function).ops.start, place)));
-                }
-                Op::Next { target, .. } if let Some(gathering) = self.gathering(pc) => {
-                    if !self.counts(pc + 1..target, gathering.total) {
-                        copies.push((target, gathering.total));
-                    }
-                }
-                _ => return false,
-            }
-            true
-        })
-    }
-
-    /// Whether these ops add a constant number to the register, which shows that it is no list.
-    fn counts(&self, ops: Range<Pc>, register: Reg) -> bool {
-        self.reached(ops).any(|pc| match self.op(pc) {
-            Op::Arithmetic { to, right, .. } => {
-                *to == register && right.constant().is_some_and(|index| self.code.constants[index].is_number())
-            }
-            _ => false,
-        })
     }
 }
 

@@ -46,6 +46,8 @@ pub(super) enum Purpose {
         until: Pc,
         total: Reg,
     },
+    /// One round of the loop with this head, which ends with a list of what it added to each total.
+    Tally(Pc),
     /// One time through the loop with this head, condition and all. It ends with what it added and the loop's other variables.
     Turn(Pc),
     /// The rounds of a steady loop, each of which ends with a snapshot.
@@ -123,6 +125,7 @@ impl<'a> Graph<'a> {
             purpose: task.purpose,
             until: match task.purpose {
                 Purpose::Round { until, .. } => [until; 2],
+                Purpose::Tally(head) => [solver.flows.loop_at(head).end - 1; 2],
                 Purpose::Turn(head) => [solver.flows.loop_at(head).end - 1, solver.flows.loop_at(head).end],
                 _ => [Pc::MAX; 2],
             },

@@ -134,6 +134,7 @@ impl<'a> Graph<'a> {
                 solver.lists(pool, ignores_order)?
             }
             Some(Kind::Held(view)) => return self.force_held(solver, register, *view),
+            Some(Kind::Dealt(_)) => return Err(Stop::Hasty),
             _ => return Ok(Step::RunPast),
         };
         Ok(Step::Fork(source, register))
@@ -157,7 +158,13 @@ impl<'a> Graph<'a> {
         let inputs = smallvec::SmallVec::<[Reg; 4]>::from_slice(solver.flows.inputs(pc));
         let Some(first) = self.first_lazy(inputs.iter().copied()) else { return Ok(Step::RunPast) };
         solver.budget.spend(LAZY_STEPS)?;
+        if let Some(step) = self.deal(solver)? {
+            return Ok(step);
+        }
         let get = |operand: Operand| self.machine.get(operand);
+        if inputs.iter().any(|register| matches!(kind_of(get((*register).into())), Some(Kind::Dealt(_)))) {
+            return Err(Stop::Hasty);
+        }
         let mut views = inputs.iter().filter_map(|register| Some((*register, held(get((*register).into()))?)));
         if let Some((register, view)) = views.next() {
             // Only an op that copies its inputs can take other lazy values along, and only if it is the last to read them.

@@ -7,10 +7,12 @@ mod advance;
 mod answer;
 mod budget;
 mod counters;
+mod dealt;
 mod detour;
 mod estimate;
 mod explore;
 mod flow;
+mod fold;
 mod gather;
 mod graph;
 mod hand;
@@ -18,6 +20,7 @@ mod lazy;
 mod mixture;
 mod pools;
 mod ranked;
+mod readers;
 mod site;
 mod source;
 mod spread;
@@ -57,11 +60,22 @@ use crate::value::{Value, Work};
 /// Each endless tail is first cut below 10 to the minus this, which leaves room for a thousand to add up.
 const FIRST_TAIL_DIGITS: u32 = 15;
 
+/// Some shortcuts guess at what a run will do later. Each wrong guess raises this.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Caution {
+    None,
+    /// A pool that is read by place keeps the item last read.
+    Some,
+    /// There are no guesses.
+    Full,
+}
+
 struct Solver<'a> {
     code: &'a Code,
     base: Rc<Base<'a>>,
     flows: Flows<'a>,
     budget: Budget<'a>,
+    caution: Caution,
     tail_digits: u32,
     /// A loop that counts may stand for its mean alone.
     wants_only_means: bool,
@@ -78,6 +92,8 @@ struct Solver<'a> {
     mappings: FxHashMap<(Kind, Mapping), Option<SourceId>>,
     tasks: tasks::Tasks,
     hands: hand::Hands,
+    /// By the op that a recursive call comes back to.
+    folds: FxHashMap<Pc, Option<fold::Fold>>,
     writes: IndexSet<Vec<(Key, Option<Value>)>, FxBuildHasher>,
     sites: Vec<Rc<Site>>,
     site_numbers: FxHashMap<(Pc, Reg), u32>,
@@ -98,6 +114,7 @@ impl<'a> Solver<'a> {
             base,
             flows: Flows::new(code),
             budget: Budget::new(request, !code.fallbacks.is_empty()),
+            caution: Caution::None,
             tail_digits,
             wants_only_means: false,
             for_means: None,
@@ -110,6 +127,7 @@ impl<'a> Solver<'a> {
             mappings: FxHashMap::default(),
             tasks: tasks::Tasks::default(),
             hands: hand::Hands::default(),
+            folds: FxHashMap::default(),
             writes: IndexSet::from_iter([Vec::new()]),
             sites: Vec::new(),
             site_numbers: FxHashMap::default(),

@@ -20,6 +20,8 @@ pub(super) enum Mapping {
     Wrapped,
     Sum,
     Len,
+    /// A pool with its item at this place turned face up.
+    Turned(u32),
     Lists {
         is_sorted: bool,
     },
@@ -35,6 +37,17 @@ impl Pool {
 
     pub(super) fn draws(&self) -> u32 {
         self.parts.iter().fold(0, |draws, (_, count)| draws.saturating_add(*count))
+    }
+
+    /// The parts that give the draws at these places, counted from 0.
+    pub(super) fn at(&self, places: std::ops::Range<u32>) -> Parts {
+        let mut start = 0_u32;
+        let within = self.parts.iter().map(|(source, count)| {
+            let (first, end) = (start, start.saturating_add(*count));
+            start = end;
+            (*source, end.min(places.end).saturating_sub(first.max(places.start)))
+        });
+        within.filter(|(_, count)| *count > 0).collect()
     }
 
     fn keeping(&self, ranked: Ranked) -> Pool {
@@ -100,6 +113,15 @@ impl<'a> Solver<'a> {
             }
         }
         Ok(Some(sum.parts))
+    }
+
+    /// The sources of a pool's items from `place` on, if each is one independent draw.
+    pub(super) fn draws_of(&mut self, pool: &Pool, place: u32) -> Result<Option<Parts>, Stop> {
+        if pool.ranked.is_some() {
+            return Ok(None);
+        }
+        let items = |(lists, count)| Ok(self.mapped(lists, Mapping::Item)?.map(|items| (items, count)));
+        pool.at(place..u32::MAX).into_iter().map(items).collect()
     }
 
     pub(super) fn spreads(&self, parts: &Parts) -> Vec<(u32, &Spread)> {

@@ -171,6 +171,13 @@ impl Source {
         self.as_spread().map_or_else(|| self.listed().endings.iter().map(words).sum(), |spread| spread.dist.size())
     }
 
+    /// Whether some ending changes the world.
+    pub fn writes(&self) -> bool {
+        let writes =
+            |(ending, _): &(Ending, UBig)| matches!(ending, Ending::Value(_, writes) if *writes != Writes::NONE);
+        self.listed.get().is_some_and(|listed| listed.endings.iter().any(writes))
+    }
+
     /// The spread, if it is at hand.
     pub fn as_spread(&self) -> Option<&Spread> {
         self.numbers.get()?.as_ref()

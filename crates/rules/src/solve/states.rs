@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::flow::Flows;
+use super::fold::Fold;
 use super::site::Site;
 use super::source::Writes;
 use super::tuples::{Tuple, Tuples};
@@ -18,12 +19,15 @@ pub(super) struct States {
     cores: Tuples,
     /// Where a stretch stopped: its op, the changes to make to the world, and the live registers that it touched.
     landings: Tuples,
-    /// All that a stretch leaves alone: its site, the world, the callers with their live registers, and the passengers.
+    /// All that a stretch leaves alone: its site, the world, the fold, the callers with their live registers, and the passengers.
     rests: Tuples,
     worlds: IndexSet<Overlay, FxBuildHasher>,
     /// The world last saved or brought back, which needs no hashing again.
     current: usize,
     world_entries: usize,
+    folds: IndexSet<Fold, FxBuildHasher>,
+    /// The running state's fold, counted from 1.
+    fold: u32,
     /// Entries of worlds that were hashed, as a measure of work.
     pub hashed: u64,
 }
@@ -61,6 +65,16 @@ pub(super) fn open_frame(machine: &mut Machine<'_>, base: usize, pc: Pc) -> usiz
 impl States {
     pub fn bytes(&self) -> usize {
         (self.cores.size + self.landings.size + self.rests.size) * 24 + self.world_entries * 24
+    }
+
+    /// What is still to be done to the task's result.
+    #[inline]
+    pub fn fold(&self) -> Option<Fold> {
+        Some(self.folds[self.fold.checked_sub(1)? as usize])
+    }
+
+    pub fn set_fold(&mut self, fold: Fold) {
+        self.fold = self.folds.insert_full(fold).0 as u32 + 1;
     }
 
     pub fn save_core(&mut self, machine: &Machine<'_>, site: &Site) -> Tuple {
@@ -108,7 +122,7 @@ impl States {
             self.world_entries += if is_new { world.entries().len() } else { 0 };
         }
         let rests = &mut self.rests;
-        [site_number, self.current as u32, machine.callers.len() as u32]
+        [site_number, self.current as u32, self.fold, machine.callers.len() as u32]
             .into_iter()
             .for_each(|number| rests.push_number(number));
         for caller in &machine.callers {
@@ -129,6 +143,7 @@ impl States {
         if !machine.sheets.overlay.is_same(&self.worlds[self.current]) {
             machine.sheets.overlay = self.worlds[self.current].clone();
         }
+        self.fold = number(values.next());
         machine.callers.clear();
         let (mut base, mut has_lazy) = (0, false);
         for _ in 0..number(values.next()) {

@@ -9,9 +9,8 @@ use houserule_odds::{Onward, Target};
 use super::advance::Step;
 use super::flow::Flows;
 use super::graph::{Graph, Purpose, Task};
-use super::hand::held;
 use super::source::{Ending, Listed, SourceId};
-use super::unsettled::{Kind, Snapshot, holds_unsettled, is_lazy, kind_of};
+use super::unsettled::{Kind, Snapshot, holds_unsettled, is_entangled, is_lazy, kind_of};
 use super::{Solver, Stop};
 use crate::code::{Op, Pc, Reg};
 use crate::value::Value;
@@ -91,7 +90,7 @@ impl<'a> Graph<'a> {
         let carried = steady.carried(&solver.flows, pc).filter(|register| *register != draw.1);
         let registers: Vec<(Reg, Value)> =
             carried.map(|register| (register, self.machine.get(register.into()).clone())).collect();
-        if registers.iter().any(|(_, value)| held(value).is_some() || (!is_lazy(value) && holds_unsettled(value))) {
+        if registers.iter().any(|(_, value)| is_entangled(value) || (!is_lazy(value) && holds_unsettled(value))) {
             return Ok(None);
         }
         let world = self.machine.sheets.overlay.clone();

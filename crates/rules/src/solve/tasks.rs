@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Purpose, Task};
-use super::hand::held;
 use super::source::{Ending, Listed, SourceId};
 use super::tuples::{Tuple, Tuples};
+use super::unsettled::is_entangled;
 use super::{Solver, Stop};
 use crate::limits;
 use crate::machine::{Key, Machine, Overlay, Sheets};
@@ -65,7 +65,7 @@ impl<'a> Solver<'a> {
     /// The endings of the call that the machine has just entered. `None` if it is better run as part of its caller.
     pub(super) fn call(&mut self, machine: &Machine<'a>, caller: Purpose) -> Result<Option<SourceId>, Stop> {
         let (pc, id) = (machine.pc, self.code.owner(machine.pc));
-        if self.flows.live(pc).iter().any(|register| held(machine.get((*register).into())).is_some()) {
+        if self.flows.live(pc).iter().any(|register| is_entangled(machine.get((*register).into()))) {
             return Ok(None);
         }
         self.tasks.keys.push_number(pc);
@@ -112,7 +112,7 @@ impl<'a> Solver<'a> {
         keys.push_number(task.pc);
         keys.push_number(match task.purpose {
             Purpose::Round { until, .. } => until,
-            Purpose::Turn(head) => head,
+            Purpose::Turn(head) | Purpose::Tally(head) => head,
             _ => u32::MAX,
         });
         keys.push_number(task.draw.map_or(u32::MAX, |(_, to)| to));

@@ -2,9 +2,8 @@
 
 use super::advance::Step;
 use super::graph::{Graph, Purpose};
-use super::hand::held;
 use super::source::{Ending, Listed};
-use super::unsettled::{Kind, Sum};
+use super::unsettled::{Kind, Sum, is_entangled, is_lazy_list};
 use super::{Solver, Stop};
 use crate::code::{Pc, Reg};
 use crate::value::Value;
@@ -17,8 +16,9 @@ impl<'a> Graph<'a> {
             solver.gathers[head as usize] = false;
             return Ok(Step::Run);
         };
-        // A turn cannot take a hand along, and listing one would cost more than taking turns saves.
-        if solver.flows.live(head).iter().any(|register| held(self.machine.get((*register).into())).is_some()) {
+        // A turn cannot take a pool along, and listing one would cost more than taking turns saves.
+        let mut live = solver.flows.live(head).iter().map(|register| self.machine.get((*register).into()));
+        if live.any(|value| is_entangled(value) || is_lazy_list(value)) {
             return self.lazily(solver);
         }
         if let Some(shared) =

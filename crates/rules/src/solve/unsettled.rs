@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+use super::dealt::Dealt;
 use super::hand::Held;
 use super::ranked::Ranked;
 use super::source::SourceId;
@@ -22,6 +23,7 @@ pub(super) enum Kind {
     Pool(Pool),
     /// A view of a pool that several ops will read.
     Held(Held),
+    Dealt(Dealt),
     Snapshot(Snapshot),
 }
 
@@ -84,7 +86,20 @@ pub(super) fn kind_of(value: &Value) -> Option<&Kind> {
 
 #[inline]
 pub(super) fn is_lazy(value: &Value) -> bool {
-    matches!(kind_of(value), Some(Kind::Sum(_) | Kind::Pool(_) | Kind::Held(_) | Kind::Snapshot(_)))
+    kind_of(value).is_some_and(|kind| !matches!(kind, Kind::Tail(_) | Kind::Counted(_)))
+}
+
+/// Whether it has given away some of its dice, or shares them, and so cannot be handed to another task.
+#[inline]
+pub(super) fn is_entangled(value: &Value) -> bool {
+    matches!(kind_of(value), Some(Kind::Held(_) | Kind::Dealt(_)))
+}
+
+pub(super) fn is_lazy_list(value: &Value) -> bool {
+    match kind_of(value) {
+        Some(Kind::Held(view)) => !view.is_number(),
+        kind => matches!(kind, Some(Kind::Pool(_) | Kind::Dealt(_))),
+    }
 }
 
 pub(super) fn holds_unsettled(value: &Value) -> bool {

@@ -149,6 +149,10 @@ impl Record {
         self.shape.names.iter().zip(self.values())
     }
 
+    pub(crate) fn set(&mut self, place: usize, value: Value) {
+        self.values.set(place, value);
+    }
+
     pub fn insert(&mut self, name: Text, value: Value) {
         match self.shape.position(&name) {
             Some(index) => self.values.set(index, value),

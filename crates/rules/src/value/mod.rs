@@ -203,7 +203,11 @@ impl Value {
             Value::Text(text) => Value::text(text.as_str()),
             Value::Big(number) => Value::Big(Arc::new(RBig::clone(number))),
             Value::List(_) => Value::list(parts()),
-            Value::Record(record) => Record::new(record.shape().clone(), parts()).into(),
+            // A table's rows are seldom copied, and a shape for each would be dear.
+            Value::Record(row) if row.shape().table_title().is_some() => {
+                Record::new(row.shape().clone(), parts()).into()
+            }
+            Value::Record(record) => Record::new(Arc::new(Shape::clone(record.shape())), parts()).into(),
             Value::Formula(formula) => Formula::clone(formula).into(),
             Value::Table(table) => Value::Table(Arc::new(TableRef { name: table.name.clone(), index: table.index })),
             other => other.clone(),

@@ -4,7 +4,9 @@ mod enumeration;
 mod generated;
 mod play;
 mod solver;
+mod themes;
 mod workloads;
+mod writer;
 
 use houserule_rules::book::MemoryLibrary;
 use houserule_rules::{Diagnostic, Effort, Goal, Odds, OddsRequest, Program, RBig, Rulebook, World};

@@ -181,7 +181,7 @@ fn rewordings_give_the_same_odds() {
 #[test]
 fn what_is_too_large_is_simulated_or_refused() {
     let book = rules("");
-    let text = "let xs = 30#d20; xs[1] + xs[xs[2]]";
+    let text = "let xs = 30#d20; sum(xs) * xs[1] + xs[xs[2]]";
     let estimate = odds(&book, text, Effort::Best).unwrap();
     assert!(matches!(estimate.method, Method::Simulated { because: Some(_) }));
     assert!(odds(&book, text, Effort::Exact).unwrap_err().message.contains("too large"));

@@ -205,7 +205,7 @@ impl Known {
         let (low, high, places) = (self.passed.0 as usize, self.passed.1 as usize, figure.by_place.iter());
         let is_read = places.clone().take(low).chain(places.rev().take(high)).any(|multiple| *multiple != 0);
         if is_read || (low + high > 0 && figure.levels.len() > 1) {
-            return Err(Stop::Forgot);
+            return Err(Stop::Hasty);
         }
         Ok(figure.by_face[0] * (low + high) as i64)
     }
@@ -223,7 +223,7 @@ impl Known {
                     (open.0, last + 1)
                 };
                 let group = self.groups.iter().position(|group| !group.is_seen() && group.faces & face != 0);
-                let group = group.ok_or(Stop::Forgot)?;
+                let group = group.ok_or(Stop::Hasty)?;
                 let depth = depth.min(unknown.iter().filter(|multiple| counts(multiple)).count().max(first.min(last)));
                 let ways =
                     multisets(depth.min(self.groups[group].count as usize), self.groups[group].faces.count_ones());
@@ -245,7 +245,7 @@ impl Known {
             (count, faces) if faces & !figure.level(faces) == 0 => {
                 Ok(Ok(value + figure.by_face[lowest(faces)] * i64::from(count)))
             }
-            _ => Err(Stop::Forgot),
+            _ => Err(Stop::Hasty),
         }
     }
 
@@ -257,7 +257,7 @@ impl Known {
         if self.has_forgotten() {
             let forgotten = Known { forgotten: self.forgotten, ..Known::default() };
             let is_by_face = figure.by_place.is_empty();
-            value += is_by_face.then(|| forgotten.read(figure, faces)).ok_or(Stop::Forgot)??.unwrap_or_default();
+            value += is_by_face.then(|| forgotten.read(figure, faces)).ok_or(Stop::Hasty)??.unwrap_or_default();
         }
         for group in &self.groups {
             if group.is_seen() && (figure.by_place.is_empty() || group.faces <= open.0 || group.faces >= open.1) {

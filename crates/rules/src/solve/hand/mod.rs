@@ -5,6 +5,7 @@
 //! The last view left is handed whole to `houserule-odds`.
 
 mod known;
+mod loops;
 mod ops;
 mod settle;
 
@@ -50,6 +51,11 @@ enum View {
         figure: u32,
         offset: i64,
     },
+    /// A list that will only be added up, as its sum.
+    Summed {
+        figure: u32,
+        offset: i64,
+    },
 }
 
 /// The kinds of die in a hand.
@@ -58,6 +64,8 @@ struct Dice {
     faces: Vec<i64>,
     /// By kind and face.
     weights: Vec<Vec<UBig>>,
+    /// Its dice are a loop's rounds, which could be gone through one by one instead.
+    is_of_rounds: bool,
 }
 
 /// A fork on how many dice of one group show certain faces.
@@ -71,21 +79,20 @@ struct Reveal {
 /// Each thing here goes by its number.
 #[derive(Default)]
 pub(super) struct Hands {
-    dice: IndexMap<Vec<SourceId>, Dice, FxBuildHasher>,
+    dice: IndexMap<(Vec<SourceId>, bool), Dice, FxBuildHasher>,
     known: IndexSet<Known, FxBuildHasher>,
     figures: IndexSet<Figure, FxBuildHasher>,
+    figure_words: usize,
     /// The list for each face, and the figures for its length and its sum.
     pieces: Vec<(Vec<Value>, [Option<u32>; 2])>,
     reveals: IndexSet<Reveal, FxBuildHasher>,
     /// By reveal and answer: what is known then.
     answers: FxHashMap<(u32, u32), u32>,
-    /// A loop's head, its hand's dice and the values that it reads; and by those, the view that it makes.
+    /// A loop's head, its hand's dice and the values that it reads; and by those, the view that it makes of each total.
     loops: Tuples,
-    made_by_loops: FxHashMap<u32, Option<View>>,
+    made_by_loops: FxHashMap<u32, Option<Vec<View>>>,
     /// By what is known and the figure.
     totals: FxHashMap<(u32, u32), Option<SourceId>>,
-    /// A loop came back to a face that had been forgotten, so none is any more.
-    pub keeps_all: bool,
 }
 
 pub(super) fn held(value: &Value) -> Option<Held> {
@@ -119,7 +126,8 @@ impl Dice {
 
 impl Hands {
     pub fn bytes(&self) -> usize {
-        self.known.len() * 256 + self.reveals.len() * 64 + self.answers.len() * 16 + self.totals.len() * 32
+        let remembered = self.reveals.len() * 64 + self.answers.len() * 16 + self.totals.len() * 32;
+        self.known.len() * 256 + self.figure_words * 8 + remembered
     }
 
     fn of(&self, known: u32) -> (&Known, &Dice) {
@@ -134,20 +142,27 @@ impl Hands {
     /// `None` if its numbers are too large.
     fn figure(&mut self, figure: Figure) -> Option<u32> {
         let fits = figure.by_face.iter().chain(&figure.by_place).all(|factor| factor.unsigned_abs() <= LARGEST_FACTOR);
-        fits.then(|| self.figures.insert_full(figure).0 as u32)
+        fits.then(|| self.keep(figure))
+    }
+
+    fn keep(&mut self, figure: Figure) -> u32 {
+        let words = 16 + figure.by_face.len() + figure.by_place.len();
+        let (number, is_new) = self.figures.insert_full(figure);
+        self.figure_words += if is_new { words } else { 0 };
+        number as u32
     }
 
     /// The total of the dice at these places, counted from the lowest.
     fn total_at(&mut self, known: u32, places: std::ops::Range<u32>) -> u32 {
         let (known, dice) = self.of(known);
         let by_place = (0..known.count()).map(|place| places.contains(&place).into()).collect();
-        self.figures.insert_full(Figure::new(vec![0; dice.faces.len()], by_place)).0 as u32
+        self.keep(Figure::new(vec![0; dice.faces.len()], by_place))
     }
 }
 
 impl Solver<'_> {
     /// What is known of so many draws from each source before any is seen. `None` if they do not suit a hand.
-    fn unseen(&mut self, parts: &Parts) -> Option<u32> {
+    fn unseen(&mut self, parts: &Parts, is_of_rounds: bool) -> Option<u32> {
         let spreads = self.spreads(parts);
         let count = spreads.iter().try_fold(0_u32, |total, (count, _)| total.checked_add(*count))?;
         let is_plain = |spread: &Spread| !spread.has_tail() && spread.dist.outcome_count() <= Faces::BITS as usize;
@@ -174,7 +189,7 @@ impl Solver<'_> {
             groups.push(Group::new(shown, kind, count));
         }
         let sources = parts.iter().map(|(source, _)| *source).collect();
-        let dice = self.hands.dice.insert_full(sources, Dice { faces, weights }).0 as u32;
+        let dice = self.hands.dice.insert_full((sources, is_of_rounds), Dice { faces, weights, is_of_rounds }).0 as u32;
         Some(self.hands.note(Known::new(dice, groups.into_iter())))
     }
 

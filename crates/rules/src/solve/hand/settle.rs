@@ -9,11 +9,13 @@ use crate::code::Reg;
 use crate::solve::advance::Step;
 use crate::solve::graph::Graph;
 use crate::solve::unsettled::{Kind, Sum};
-use crate::solve::{Solver, Stop};
+use crate::solve::{Caution, Solver, Stop};
 use crate::value::Value;
 
 /// What one reading of a hand costs, in steps.
 const READING_STEPS: u64 = 40;
+/// With more answers than this to one reading, going through a loop's rounds is likely to be quicker.
+const MOST_WAYS_OF_ROUNDS: f64 = 2_000.0;
 
 impl<'a> Graph<'a> {
     /// The views of hands that may still be read, in every frame, each with its place in the stack.
@@ -26,6 +28,12 @@ impl<'a> Graph<'a> {
             self.machine.callers.iter().flat_map(move |caller| live(caller.resume, caller.base, caller.result));
         let places = callers.chain(live(self.machine.pc, self.machine.base, Reg::MAX));
         places.filter_map(|place| Some((place, held(&self.machine.stack[place])?)))
+    }
+
+    /// A view of a hand that is like no other in the state.
+    pub(super) fn new_hand(&self, solver: &Solver<'a>, known: u32, view: View) -> Held {
+        let hand = (0..).find(|hand| self.views(solver).all(|(_, view)| view.hand != *hand)).unwrap_or_default();
+        Held { hand, known, view }
     }
 
     pub(super) fn is_only_view(&self, solver: &Solver<'a>, of: Held) -> bool {
@@ -45,7 +53,7 @@ impl<'a> Graph<'a> {
         solver.budget.spend(READING_STEPS)?;
         let mut known = view.known;
         let (seen, dice) = solver.hands.of(known);
-        if !solver.hands.keeps_all
+        if solver.caution < Caution::Full
             && let Some(fewer) = seen.moving_on(&solver.hands.figures[figure as usize], &dice.faces)
             && self.is_in_loop(solver)
         {
@@ -55,6 +63,7 @@ impl<'a> Graph<'a> {
         let (seen, dice) = solver.hands.of(known);
         Ok(match seen.read(&solver.hands.figures[figure as usize], &dice.faces)? {
             Ok(value) => Ok(value),
+            Err((_, ways)) if dice.is_of_rounds && ways > MOST_WAYS_OF_ROUNDS => return Err(Stop::Hasty),
             Err((question, ways)) => {
                 solver.budget.expect_states(ways)?;
                 Err(solver.reveal(Held { known, ..view }, question))
@@ -78,6 +87,7 @@ impl<'a> Graph<'a> {
                 let value = self.read(solver, view, figure)?;
                 return Ok(value.map_or_else(|step| step, |value| self.put(register, (value + offset).into())));
             }
+            View::Summed { .. } => return Err(Stop::Hasty),
             View::List(ranked) => (ranked.places(count), ranked.is_descending),
             View::Pieces { is_descending, .. } => (0..count, is_descending),
         };
@@ -119,7 +129,7 @@ impl<'a> Graph<'a> {
             Ok(value) => return Ok(self.put(register, (value + offset).into())),
             Err((question, _)) => question,
         };
-        let (known, figure) = (hands.note(rest), hands.figures.insert_full(figure).0 as u32);
+        let (known, figure) = (hands.note(rest), hands.keep(figure));
         if let Some(total) = solver.total(known, figure)? {
             return Ok(self.put_lazy(register, Kind::Sum(Sum { parts: vec![(total, 1)], offset })));
         }

@@ -1,0 +1,94 @@
+//! Pools that are read only by place, as in `rolls[i]`. Each item is drawn when it is asked for, and is taken not to be asked for again.
+
+use std::ops::Range;
+
+use super::advance::Step;
+use super::graph::Graph;
+use super::pools::Mapping;
+use super::source::{Ending, Listed, SourceId};
+use super::unsettled::{Kind, Pool, kind_of};
+use super::{Caution, Solver, Stop};
+use crate::code::{Op, Primitive, Reg};
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Dealt {
+    /// Each of its draws is a list of one item.
+    pool: Pool,
+    /// From the first place that has been read to the last, counted from 0.
+    spent: Range<u32>,
+    /// The place last read, and its item.
+    kept: Option<(u32, Value)>,
+}
+
+impl Dealt {
+    /// The sources of the lists at these places, and what is left without them. `None` if the pool is too short.
+    pub fn deal(&self, places: Range<u32>) -> Result<Option<(Vec<(SourceId, u32)>, Dealt)>, Stop> {
+        if places.end > self.pool.draws() {
+            return Ok(None);
+        }
+        let spent = match &self.spent {
+            spent if spent.is_empty() => places.clone(),
+            spent if places.start < spent.end && spent.start < places.end => return Err(Stop::Hasty),
+            spent => spent.start.min(places.start)..spent.end.max(places.end),
+        };
+        Ok(Some((self.pool.at(places), Dealt { pool: self.pool.clone(), spent, kept: None })))
+    }
+}
+
+impl<'a> Graph<'a> {
+    /// The pool in this register, if it can be dealt from.
+    pub(super) fn dealt(&self, solver: &mut Solver<'a>, register: Reg) -> Result<Option<Dealt>, Stop> {
+        Ok(match kind_of(self.machine.get(register.into())) {
+            Some(Kind::Dealt(dealt)) => Some(dealt.clone()),
+            Some(Kind::Pool(pool))
+                if solver.caution < Caution::Full
+                    && solver.flows.is_only_indexed(self.machine.pc, register)
+                    && solver.draws_of(pool, 0)?.is_some() =>
+            {
+                Some(Dealt { pool: pool.clone(), spent: 0..0, kept: None })
+            }
+            _ => None,
+        })
+    }
+
+    /// Carries out the running op, if it asks such a pool for an item or for its length.
+    pub(super) fn deal(&mut self, solver: &mut Solver<'a>) -> Result<Option<Step>, Stop> {
+        let code = solver.code;
+        let (to, list, key) = match code.ops[self.machine.pc as usize] {
+            Op::Index { to, from, keys, .. } if let [key] = code.operands(keys) => (to, from, Some(*key)),
+            Op::Apply { primitive: Primitive::Len, to, arguments } => (to, code.operands(arguments)[0], None),
+            _ => return Ok(None),
+        };
+        let Some(list) = list.register() else { return Ok(None) };
+        let Some(dealt) = self.dealt(solver, list)? else { return Ok(None) };
+        let Some(key) = key else {
+            self.machine.pc += 1;
+            return Ok(Some(self.put(to, i64::from(dealt.pool.draws()).into())));
+        };
+        if let Some(key) = self.first_lazy(key.register().into_iter()) {
+            return self.force(solver, key).map(Some);
+        }
+        let place = self.machine.get(key).as_int().and_then(|place| u32::try_from(place).ok()?.checked_sub(1));
+        let Some(place) = place else { return Ok(None) };
+        if let Some((_, item)) = dealt.kept.as_ref().filter(|(kept, _)| *kept == place) {
+            self.machine.pc += 1;
+            return Ok(Some(self.put(to, item.clone())));
+        }
+        let Some((lists, rest)) = dealt.deal(place..place + 1)? else { return Ok(None) };
+        let items = solver.mapped(lists[0].0, Mapping::Item)?.ok_or(Stop::Hasty)?;
+        if solver.caution == Caution::None {
+            self.put_lazy(list, Kind::Dealt(rest));
+            self.machine.pc += 1;
+            return Ok(Some(Step::Draw(items, to)));
+        }
+        let turned = solver.remembered(Kind::Dealt(rest.clone()), Mapping::Turned(place), |solver| {
+            let turn = |item: &Value, _: &Value| {
+                Ok(Kind::Dealt(Dealt { kept: Some((place, item.clone())), ..rest.clone() }).into())
+            };
+            let none: Ending = Ok(Value::None).into();
+            Ok(Some(solver.source(items).listed().pairs(&Listed::certain(none), turn).into()))
+        })?;
+        Ok(turned.map(|turned| Step::Branch(turned, list)))
+    }
+}
