@@ -139,7 +139,7 @@ def requests(referee: Person, book: str) -> dict[str, Callable[[], float]]:
 def measure(program: str, size: Size) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with serving(program, prepare(program, folder, size)) as (referee, status):
+        with serving(program, prepare(program, folder, size), by_processor=True) as (referee, status):
 
             def after_a_change(request: Callable[[], float]) -> float:
                 referee.ask("/roll", {"text": "brom.silver += 1"})
@@ -154,6 +154,6 @@ def measure(program: str, size: Size) -> dict[str, str]:
 
 def time_every_page(program: str) -> None:
     usual, large = measure(program, USUAL), measure(program, TEN_TIMES)
-    print("| Median | Usual | Ten times |\n|---|--:|--:|")
+    print("| Processor time | Usual | Ten times |\n|---|--:|--:|")
     for what in usual:
         print(f"| {what} | {usual[what]} | {large[what]} |")

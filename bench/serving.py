@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -18,8 +18,8 @@ def run(*command: str) -> None:
 
 
 class Person:
-    def __init__(self, link: str) -> None:
-        self.link = link
+    def __init__(self, link: str, clock: Callable[[], float] = time.perf_counter) -> None:
+        self.link, self.clock = link, clock
         self.host = urlsplit(link).netloc
         self.connection = http.client.HTTPConnection(self.host)
         self.connection.request("GET", urlsplit(link).path)
@@ -31,11 +31,11 @@ class Person:
         """Gives the milliseconds to the last byte of the answer, and its text."""
         headers = {"cookie": self.cookie, "origin": f"http://{self.host}", "x-in-place": "1"}
         body = None if form is None else urlencode(form | {"_request": uuid.uuid4().hex}).encode()
-        start = time.perf_counter()
+        start = self.clock()
         self.connection.request("GET" if form is None else "POST", path, body, headers)
         answer = self.connection.getresponse()
         text = answer.read()
-        milliseconds = (time.perf_counter() - start) * 1000
+        milliseconds = (self.clock() - start) * 1000
         if answer.status != 200:
             sys.exit(f"{path} gave {answer.status}: {text.decode()}")
         return milliseconds, text.decode()
@@ -47,20 +47,27 @@ class Person:
         return line
 
 
+def processor_clock(process: int) -> Callable[[], float]:
+    """Python lacks `clock_getcpuclockid`, so the clock's number is made as Linux makes it."""
+    return lambda: time.clock_gettime(~process << 3 | 2)
+
+
 @contextmanager
-def serving(program: str, campaign: Path) -> Iterator[tuple[Person, Path]]:
+def serving(program: str, campaign: Path, by_processor: bool = False) -> Iterator[tuple[Person, Path]]:
     """Gives the referee, and the file that tells the server's peak memory."""
     command = [program, "serve", str(campaign), "--port", "0", "--no-open", "--data", str(campaign.parent)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             link = next(line.strip() for line in server.stdout or [] if "http://" in line)
-            yield Person(link), Path(f"/proc/{server.pid}/status")
+            clock = processor_clock(server.pid) if by_processor else time.perf_counter
+            yield Person(link, clock), Path(f"/proc/{server.pid}/status")
         finally:
             server.terminate()
 
 
 def players_of(referee: Person) -> list[Person]:
-    return [Person(link) for link in re.findall(r'readonly value="([^"]+)"', referee.ask("/players")[1])]
+    links = re.findall(r'readonly value="([^"]+)"', referee.ask("/players")[1])
+    return [Person(link, referee.clock) for link in links]
 
 
 def members(page: str) -> list[str]:

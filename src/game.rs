@@ -105,9 +105,7 @@ impl Game {
 
     /// Switches a section, tag or option, as `--set` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        let mut settings = self.book.settings.clone();
-        settings.retain(|(earlier, _)| earlier != name);
-        settings.push((name.into(), value.into()));
+        let settings = self.book.settings_with(&[(name.into(), value.into())]);
         self.book = Game::new(self.book.with_settings(&settings))?.book;
         Ok(())
     }
@@ -124,7 +122,7 @@ impl Game {
             Outcome::Asks(question) => return Err(Error::plain(format!("Nobody answered “{}”.", question.prompt))),
         };
         run.changes.iter().for_each(|change| self.world.apply(change));
-        let text = value.show(&|id| self.world.name_of(id));
+        let text = self.world.show(&value);
         Ok(Roll {
             value,
             text,

@@ -13,7 +13,7 @@ const MOST_GOALS: usize = 6;
 pub fn evaluate_book(book: &Rulebook) {
     render(book, "", &book.faults_without_running());
     let top = book.top();
-    let defs = (0..).map(DefId).zip(&book.defs).filter(|(id, def)| def.book == top && book.in_force(*id) == Some(*id));
+    let defs = book.each_def().filter(|(id, def)| def.book == top && book.in_force(*id) == Some(*id));
     let goals = defs.filter_map(|(id, def)| match def.body {
         DefBody::Table(_) => Some(Goal::Table(id)),
         DefBody::Routine { .. } => Some(Goal::Call { name: &def.name, arguments: &[] }),

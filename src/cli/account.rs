@@ -53,18 +53,14 @@ pub fn said(out: &mut Output, said: &[Said]) -> Done {
     })
 }
 
-pub fn in_a_line(value: &Value, world: &World) -> String {
-    value.show(&|id| world.name_of(id))
-}
-
 /// A sheet, or a record of several fields, takes a line for each field.
 pub fn result(out: &mut Output, book: &Rulebook, world: &World, value: &Value) -> Done {
     match value {
         Value::Sheet(id) if world.sheets.contains_key(id) => super::sheet::print(out, book, world, *id, false),
         Value::Record(record) if record.values().len() > 1 => {
-            let row = |(name, value): (&houserule::rules::Text, _)| vec![as_words(name), in_a_line(value, world)];
+            let row = |(name, value): (&houserule::rules::Text, _)| vec![as_words(name), world.show(value)];
             out.columns(&[(PLAIN, false), (BOLD, false)], &record.fields().map(row).collect::<Vec<_>>())
         }
-        _ => out.styled(BOLD, in_a_line(value, world)),
+        _ => out.styled(BOLD, world.show(value)),
     }
 }

@@ -2,7 +2,7 @@
 
 use houserule::rules::names::{as_words, with_commas};
 use houserule::rules::{Bar, Mean, Method, Odds, RBig, UBig};
-use houserule_pages::words::{decimal, defaults_taken, percent};
+use houserule_pages::words::{APPROXIMATE, decimal, defaults_taken, percent};
 
 use super::failure::Done;
 use super::output::{ACCENT, BOLD, DIM, Output, PLAIN, shortened};
@@ -27,6 +27,9 @@ pub fn print(odds: &Odds, most_bars: usize, out: &mut Output) -> Done {
     } else if !odds.cut().is_zero() {
         let chance = RBig::from_parts(odds.cut().into(), odds.denominator()).to_f64().value();
         out.line(format!("The rolls have no end. Those not listed have a chance of {chance:.1e} in all."))?;
+    }
+    if odds.is_approximate {
+        out.line(APPROXIMATE)?;
     }
     defaults_taken(&odds.assumed).map_or(Ok(()), |notice| out.line(notice))
 }

@@ -5,17 +5,15 @@ use std::path::PathBuf;
 
 use clap::{Subcommand, ValueEnum, ValueHint};
 use houserule::exchange::{self, Export, TableFormat};
-use houserule::rules::book::{DefBody, DefId, Meaning};
-use houserule::rules::names::{did_you_mean, listed, snake_case};
-use houserule::rules::{Method, Rulebook, SheetId, World};
+use houserule::rules::book::DefId;
+use houserule::rules::{Method, Rulebook};
 use houserule_campaign::Campaign;
 use houserule_pages::compare::Comparison;
-use houserule_pages::sheet::characters;
 use houserule_pages::words::defaults_taken;
 
 use super::books::BooksOrCampaign;
-use super::campaign::find_sheet;
 use super::failure::{Done, Failure};
+use super::lookup::{chosen_sheets, table_named};
 use super::odds;
 use super::output::{Output, counted};
 use super::save;
@@ -131,15 +129,6 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     }
 }
 
-/// Those named, or else every character.
-pub fn chosen_sheets(book: &Rulebook, world: &World, names: &[String]) -> Done<Vec<SheetId>> {
-    if !names.is_empty() {
-        return names.iter().map(|name| find_sheet(world, name)).collect();
-    }
-    let all = characters(book, world);
-    if all.is_empty() { Err(Failure::new("This campaign has no characters yet.")) } else { Ok(all) }
-}
-
 fn tables(book: &Rulebook, names: &[String], format: TablesAs, target: &Target, out: &mut Output) -> Done {
     let wanted: Vec<DefId> = names.iter().map(|name| table_named(book, name)).collect::<Done<_>>()?;
     let format = match format {
@@ -169,23 +158,4 @@ fn tables(book: &Rulebook, names: &[String], format: TablesAs, target: &Target, 
         ))
     };
     target.write(&export.together().ok_or_else(too_many)?, &what, out)
-}
-
-pub fn table_named(book: &Rulebook, name: &str) -> Done<DefId> {
-    let meaning = match book.table_by_heading(name) {
-        Meaning::Unknown => book.resolve(&snake_case(name), book.top()),
-        known => known,
-    };
-    Err(Failure::new(match meaning {
-        Meaning::Def(id) if matches!(book.def(id).body, DefBody::Table(_)) => return Ok(id),
-        Meaning::Off(why) => format!("`{name}` is switched off. {why}"),
-        Meaning::Ambiguous(names) => format!("Several tables are called `{name}`. Name one: {}.", listed(names, "or")),
-        _ => {
-            let hint = did_you_mean(&snake_case(name), book.names(book.top()));
-            format!(
-                "There is no table called `{name}`. {}",
-                hint.as_deref().unwrap_or("`houserule list` shows them all.")
-            )
-        }
-    }))
 }

@@ -97,7 +97,7 @@ pub fn definitions(book: &Rulebook, filter: &Filter, json: bool, out: &mut Outpu
         matches!(&def.body, DefBody::Routine { routine, is_helper: false, .. } if routine.is_action)
             && book.in_force(id) == Some(id)
     };
-    let defs = (0..).map(DefId).zip(&book.defs).filter(|(id, def)| !filter.actions || is_offered(*id, def));
+    let defs = book.each_def().filter(|(id, def)| !filter.actions || is_offered(*id, def));
     let mut defs = defs.map(|(_, def)| def).filter(|def| filter.takes(book, Some(def.book), &def.name));
     if json {
         return defs.try_for_each(|def| {
@@ -142,7 +142,7 @@ fn by_file(book: &Rulebook, defs: &[&Def], out: &mut Output) -> Done {
 
 /// An action stands where it was first defined, so that a replaced `attack` is still with the rest of combat.
 fn by_chapter(book: &Rulebook, mut actions: Vec<&Def>, out: &mut Output) -> Done {
-    let home = |def: &Def| layers(book, def).last().map_or(def.section, |first| first.section);
+    let home = |def: &Def| book.layers(def).last().map_or(def.section, |first| first.section);
     actions.sort_by_key(|def| home(def));
     for (index, group) in actions.chunk_by(|a, b| chapter(book, home(a)) == chapter(book, home(b))).enumerate() {
         let title = &book.written(chapter(book, home(group[0]))).title;
@@ -156,11 +156,6 @@ fn by_chapter(book: &Rulebook, mut actions: Vec<&Def>, out: &mut Output) -> Done
 /// The `##` heading that a section is or stands under, or else the nearest that is higher.
 pub fn chapter(book: &Rulebook, section: SectionId) -> SectionId {
     book.enclosing(section).find(|id| book.written(*id).level <= 2).unwrap_or(section)
-}
-
-/// A definition, then each that it replaces or amends.
-pub fn layers<'a>(book: &'a Rulebook, def: &'a Def) -> impl Iterator<Item = &'a Def> {
-    std::iter::successors(Some(def), |def| def.beneath.map(|id| book.def(id)))
 }
 
 fn signature(def: &Def) -> String {
@@ -197,7 +192,7 @@ fn meaning(book: &Rulebook, def: &Def) -> String {
         }
         (_, DefBody::Option { choices: Some(choices), .. }) => listed(choices.iter().map(Switch::spelt), "or"),
         _ => {
-            let described = layers(book, def).find(|def| !def.description.is_empty());
+            let described = book.layers(def).find(|def| !def.description.is_empty());
             described.map(|def| shortened(&def.description, 70)).unwrap_or_default()
         }
     }

@@ -11,6 +11,7 @@ mod export;
 mod failure;
 mod import;
 mod list;
+mod lookup;
 mod manual;
 mod new;
 mod odds;

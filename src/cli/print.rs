@@ -5,8 +5,8 @@ use houserule_pages::screen::PANELS;
 use houserule_pages::sheet;
 
 use super::books::BooksOrCampaign;
-use super::export::{chosen_sheets, table_named};
 use super::failure::{Done, Failure};
+use super::lookup::{chosen_sheets, table_named};
 use super::output::{Output, counted};
 use super::save;
 use super::target::Target;

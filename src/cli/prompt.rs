@@ -52,7 +52,7 @@ impl rustyline::validate::Validator for Names {}
 impl rustyline::Helper for Names {}
 
 fn history_file() -> Option<PathBuf> {
-    let folder = dirs::data_local_dir()?.join("houserule");
+    let folder = super::save::data_folder()?;
     std::fs::create_dir_all(&folder).ok()?;
     Some(folder.join("history.txt"))
 }

@@ -13,7 +13,7 @@ pub fn is_anyone_there() -> bool {
 
 /// Asks until the answer is one that the question takes. An empty line takes the default.
 pub fn ask(book: &Rulebook, world: &World, question: &Question) -> Done<Value> {
-    let shown = |value: &Value| harmless(&value.show(&|id| world.name_of(id))).into_owned();
+    let shown = |value: &Value| harmless(&world.show(value)).into_owned();
     question.refusal.iter().for_each(|refusal| output::aside(harmless(refusal)));
     output::aside(format_args!("{BOLD}{}{BOLD:#}", harmless(&question.prompt)));
     // Numbering choices that are themselves numbers would make an answer ambiguous.

@@ -261,7 +261,7 @@ impl Roller {
             return out.json(&Rolled { explanation, ..Rolled::new(value, run) });
         }
         if run.is_approximate && self.is_explained() {
-            out.styled(output::DIM, "  The figure leaves out an endless tail of very unlikely rolls.")?;
+            out.styled(output::DIM, format!("  {}", houserule_pages::words::APPROXIMATE))?;
         }
         let speaks_for_itself = *value == Value::None && !run.said.is_empty();
         if speaks_for_itself || (self.args.count == 1 && !self.args.quiet) {
@@ -270,7 +270,7 @@ impl Roller {
         match self.args.count {
             _ if speaks_for_itself => Ok(()),
             1 => account::result(out, &scene.book, &world, value),
-            _ => out.line(account::in_a_line(value, &world)),
+            _ => out.line(world.show(value)),
         }
     }
 }

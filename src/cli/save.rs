@@ -2,10 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::failure::{Done, Failure};
 use super::output;
+
+/// Where this system keeps a program's data.
+pub fn data_folder() -> Option<PathBuf> {
+    Some(dirs::data_local_dir()?.join("houserule"))
+}
 
 /// `otherwise` ends the advice, as in `, or add --force`.
 pub fn require_new(path: &Path, otherwise: &str) -> Done {

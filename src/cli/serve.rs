@@ -58,7 +58,7 @@ pub fn run(args: Args, out: &mut Output) -> Done {
     // Huge pages make a short command start sooner, but here every thread would hold several. Refusal only costs memory.
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
-    let data_folder = args.data.or_else(|| Some(dirs::data_local_dir()?.join("houserule")));
+    let data_folder = args.data.or_else(super::save::data_folder);
     let data_folder =
         data_folder.ok_or_else(|| Failure::new("This system has no usual folder for data. Name one with `--data`."))?;
     let options = Options { campaign: args.file, data_folder, port: args.port, lan: args.lan };

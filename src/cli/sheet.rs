@@ -4,7 +4,6 @@ use houserule::rules::book::SectionId;
 use houserule::rules::{FieldView, Rulebook, SheetId, Value, World};
 use houserule_pages::words::{fraction, label};
 
-use super::account::in_a_line;
 use super::failure::Done;
 use super::output::{BOLD, Output};
 
@@ -24,7 +23,7 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
     let mut sections: Vec<(SectionId, Vec<(String, String)>)> = Vec::new();
     for view in views.iter().filter(|view| !view.field.is_helper && view.field.name != "name") {
         let Some(text) = words(view, world) else { continue };
-        let is_overridden = world.sheets[&id].fields.contains_key(format!("{}!", view.field.name).as_str());
+        let is_overridden = world.is_overridden(id, &view.field.name);
         let marks = [(view.is_secret, " (secret)"), (is_overridden, " (overridden)")];
         let marks: String = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
         let field = (label(&view.field.name), text + &marks);
@@ -42,7 +41,7 @@ pub fn print(out: &mut Output, book: &Rulebook, world: &World, id: SheetId, for_
         |name: &str| views.iter().find(|view| view.field.name == name).and_then(|view| view.value.as_ref().ok());
     let conditions = listed("conditions").filter(|list| !list.parts().is_empty());
     let items = listed("items").filter(|list| !list.parts().is_empty());
-    conditions.iter().try_for_each(|list| out.flow(&[("Conditions".into(), in_a_line(list, world))]))?;
+    conditions.iter().try_for_each(|list| out.flow(&[("Conditions".into(), world.show(list))]))?;
     items.iter().try_for_each(|list| out.flow(&[("Carries".into(), belongings(book, world, list, 0))]))
 }
 
@@ -67,7 +66,7 @@ fn words(view: &FieldView, world: &World) -> Option<String> {
         Ok(Value::None) => return None,
         Ok(value @ (Value::List(_) | Value::Record(_))) if value.parts().is_empty() => return None,
         Ok(Value::Big(number)) => fraction(number),
-        Ok(value) => in_a_line(value, world),
+        Ok(value) => world.show(value),
         Err(fault) => format!("({})", fault.message),
     };
     Some(text).filter(|text| !text.is_empty())

@@ -1,13 +1,13 @@
 //! `houserule show`
 
-use houserule::rules::book::{BookId, Def, DefBody, DefId, Meaning, SectionId};
-use houserule::rules::names::{did_you_mean, listed, snake_case};
+use houserule::rules::book::{BookId, Def, DefBody, Meaning, SectionId};
+use houserule::rules::names::{did_you_mean, snake_case};
 use houserule::rules::table::{Key, Row, Table};
 use houserule::rules::{Rulebook, Span};
 
 use super::books::{BooksOrCampaign, expression};
 use super::failure::{Done, Failure};
-use super::list::layers;
+use super::lookup;
 use super::output::{BOLD, DIM, Output, PLAIN};
 
 #[derive(clap::Args)]
@@ -25,10 +25,6 @@ pub fn run(args: Args, out: &mut Output) -> Done {
 
 pub fn print(book: &Rulebook, typed: &str, out: &mut Output) -> Done {
     let name = snake_case(typed);
-    let meaning = match book.table_by_heading(typed) {
-        Meaning::Unknown => book.resolve(&name, book.top()),
-        known => known,
-    };
     let rows = || tables(book).flat_map(|(def, table)| table.rows.iter().map(move |row| (def, table, row)));
     let mut found: Vec<_> = rows().filter(|(.., row)| key(row).is_some_and(|key| snake_case(key) == name)).collect();
     if found.first().is_some_and(|(def, ..)| def.book != BookId(0)) {
@@ -37,11 +33,9 @@ pub fn print(book: &Rulebook, typed: &str, out: &mut Output) -> Done {
     }
     let sections = (0..book.sections.len() as u32).map(SectionId);
     let section = sections.rev().find(|id| book.section(*id).name == name && book.written(*id).level > 0);
-    match (meaning, section) {
+    match (lookup::meaning(book, typed), section) {
         (Meaning::Def(id), _) => definition(book, book.def(id), out),
-        (Meaning::Ambiguous(names), _) => {
-            Err(Failure::new(format!("Several tables are called `{typed}`. Name one: {}.", listed(names, "or"))))
-        }
+        (Meaning::Ambiguous(names), _) => Err(lookup::several_tables(typed, &names)),
         _ if !found.is_empty() => found.into_iter().try_for_each(|(def, table, row)| {
             heading(book, &table.title, def.span, out)?;
             let cells =
@@ -64,11 +58,8 @@ pub fn print(book: &Rulebook, typed: &str, out: &mut Output) -> Done {
 
 /// Those in force, the topmost book's first.
 fn tables(book: &Rulebook) -> impl Iterator<Item = (&Def, &Table)> {
-    let in_force = (0..book.defs.len() as u32).rev().map(DefId).filter(|id| book.in_force(*id) == Some(*id));
-    in_force.map(|id| book.def(id)).filter_map(|def| match &def.body {
-        DefBody::Table(table) => Some((def, &**table)),
-        _ => None,
-    })
+    let in_force = book.each_def().rev().filter(|(id, _)| book.in_force(*id) == Some(*id));
+    in_force.filter_map(|(_, def)| Some((def, &**def.body.as_table()?)))
 }
 
 fn key(row: &Row) -> Option<&str> {
@@ -90,7 +81,7 @@ fn definition(book: &Rulebook, def: &Def, out: &mut Output) -> Done {
         layout[0].0 = BOLD;
         return out.columns(&layout, &std::iter::once(headings).chain(rows).collect::<Vec<_>>());
     }
-    for (index, layer) in layers(book, def).collect::<Vec<_>>().into_iter().rev().enumerate() {
+    for (index, layer) in book.layers(def).collect::<Vec<_>>().into_iter().rev().enumerate() {
         let title = format!("{}{}", if index == 0 { "" } else { "\n" }, book.written(layer.section).title);
         heading(book, &title, layer.span, out)?;
         if !layer.description.is_empty() {

@@ -58,3 +58,15 @@ fn a_cut_tail_and_assumed_answers_are_stated() {
         .run("odds -b a.md bid")
         .shows("default answer to “How much?”");
 }
+
+/// The product of two exploding dice has no exact mean here, while their sum has.
+#[test]
+fn a_figure_that_leaves_out_a_tail_says_so_however_it_is_asked_for() {
+    for command in ["roll", "odds", "compare d6"] {
+        run(&format!("{command} 'mean_of(d6! * d6!)'")).shows("approximate");
+        let exact = run(&format!("{command} 'mean_of(d6! + d6!)'"));
+        exact.succeeds().require(!exact.stdout.contains("approximate"), "an exact figure");
+    }
+    assert_eq!(run("odds --json 'mean_of(d6! * d6!)'").json()["mean_is_exact"], false);
+    assert_eq!(run("odds --json 'mean_of(d6! + d6!)'").json()["mean_is_exact"], true);
+}

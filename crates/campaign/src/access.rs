@@ -133,7 +133,7 @@ impl State {
         let are_all_shared = || book.books.iter().all(|book| self.is_book_shared(&book.name));
         let Meaning::Def(id) = *meaning else { return are_all_shared() };
         let is_open = |def: &Def| !book.is_for_referee(def.section) && self.is_book_shared(&book.book(def.book).name);
-        book.layers(id).all(is_open) && (matches!(book.def(id).body, DefBody::Table(_)) || are_all_shared())
+        book.layers(book.def(id)).all(is_open) && (matches!(book.def(id).body, DefBody::Table(_)) || are_all_shared())
     }
 }
 

@@ -8,7 +8,7 @@ use houserule_rules::names::counted;
 use houserule_rules::syntax::TypeName;
 use houserule_rules::{Change, DieRoll, Goal, Outcome, Rng, Rulebook, Sheet, SheetId, Text, Value, World};
 
-use crate::edit::{not_set, override_key, secrecy_key};
+use crate::edit::not_set;
 use crate::error::Result;
 
 pub(crate) struct Carrying<'a> {
@@ -102,7 +102,7 @@ impl<'a> Carrying<'a> {
         let (old, new) = (self.old.fields_of(&sheet.kind), self.new.fields_of(&sheet.kind));
         let mut moves = Vec::new();
         for field in new {
-            let key = |name: &Text| if field.kind.is_some() { name.clone() } else { override_key(name) };
+            let key = |name: &Text| if field.kind.is_some() { name.clone() } else { Sheet::override_key(name) };
             // A name that is in use again gives up its value only once: when the `was` is new.
             let is_due = |was: &Text| match (stored(new, was), stored(old, &field.name)) {
                 (None, _) => true,
@@ -112,8 +112,8 @@ impl<'a> Carrying<'a> {
             let was =
                 field.was.iter().find(|was| **was != field.name && sheet.fields.contains_key(&key(was)) && is_due(was));
             let Some((from, to)) = was.map(|was| (key(was), key(&field.name))) else { continue };
-            if field.kind.is_none() && sheet.fields.contains_key(&secrecy_key(&from)) {
-                self.set(id, secrecy_key(&to), Some(Value::Bool(true)));
+            if field.kind.is_none() && sheet.fields.contains_key(&Sheet::secrecy_key(&from)) {
+                self.set(id, Sheet::secrecy_key(&to), Some(Value::Bool(true)));
             }
             moves.push((from.clone(), to, self.kept(id, &from)));
         }

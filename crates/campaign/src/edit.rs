@@ -24,20 +24,6 @@ pub enum Reveal {
     Everything,
 }
 
-/// Where a sheet keeps the value that stands in for a derived field.
-pub(crate) fn override_key(field: &str) -> Text {
-    format!("{field}!").into()
-}
-
-/// Where a sheet notes that the override under this key stands in for a secret.
-pub(crate) fn secrecy_key(override_key: &str) -> Text {
-    format!("{override_key}secret").into()
-}
-
-pub(crate) fn overridden_field(key: &str) -> Option<&str> {
-    key.strip_suffix('!')
-}
-
 pub(crate) fn not_set(field: &str) -> Value {
     Blank::new(as_words(field)).into()
 }
@@ -52,10 +38,11 @@ impl Campaign {
             let mut wanted: BTreeMap<Text, Option<Value>> =
                 typed.iter().map(|(name, typed)| state.read_field(sheet, name, typed)).collect::<Result<_>>()?;
             for (key, value) in wanted.clone() {
-                if let Some(field) = overridden_field(&key) {
+                if let Some(field) = Sheet::overridden_field(&key) {
                     let is_secret =
                         state.book.view_field(&state.world, sheet, field).is_some_and(|view| view.is_secret);
-                    wanted.insert(secrecy_key(&key), (is_secret && value.is_some()).then_some(Value::Bool(true)));
+                    wanted
+                        .insert(Sheet::secrecy_key(&key), (is_secret && value.is_some()).then_some(Value::Bool(true)));
                 }
             }
             let changes: Vec<Change> = (wanted.into_iter())
@@ -141,11 +128,11 @@ impl State {
         Ok(match (&field.kind, typed.trim()) {
             (Some(_), "?") => (field.name.clone(), Some(not_set(&field.name))),
             (Some(kind), _) => (field.name.clone(), Some(read(kind)?)),
-            (None, "?" | "") => (override_key(&field.name), None),
+            (None, "?" | "") => (Sheet::override_key(&field.name), None),
             (None, _) => {
                 let now = self.book.view_field(&self.world, sheet, &field.name).and_then(|view| view.value.ok());
                 let kind = now.map_or(TypeName::Any, |value| TypeName::like(&value));
-                (override_key(&field.name), Some(read(&kind)?))
+                (Sheet::override_key(&field.name), Some(read(&kind)?))
             }
         })
     }

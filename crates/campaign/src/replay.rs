@@ -70,7 +70,7 @@ impl Replay {
     }
 
     pub fn give(&mut self, prompt: &Text, answer: Value, world: &World) {
-        let words = answer.show(&|id| world.name_of(id));
+        let words = world.show(&answer);
         self.answers.push(Answered { prompt: prompt.clone(), answer, words });
     }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use houserule_rules::{Change, Record, Rulebook, Sheet, SheetId, Text, Value, World};
 
-use crate::edit::overridden_field;
 use crate::state::State;
 
 /// Players see the world sheet, the characters, what was shared or given to them, and whatever those
@@ -79,7 +78,7 @@ impl Screen {
 
     fn field(&self, id: SheetId, name: &str) -> Option<Value> {
         let sheet = self.world.sheets.get(&id)?;
-        let is_public = match overridden_field(name) {
+        let is_public = match Sheet::overridden_field(name) {
             Some(derived) => self.book.view_field(&self.world, id, derived).is_some_and(|view| !view.is_secret),
             None => self.public.get(&sheet.kind)?.contains(name),
         };

@@ -69,12 +69,6 @@ impl State {
         fields
     }
 
-    /// Whether the referee has put a value in place of this derived field's.
-    pub fn is_overridden(&self, sheet: SheetId, field: &str) -> bool {
-        let key = crate::edit::override_key(field);
-        self.world.sheets.get(&sheet).is_some_and(|sheet| sheet.fields.contains_key(&key))
-    }
-
     /// The odds of a task, changing nothing. A player's are worked out on the players' world. This can take long, and holds no lock.
     pub fn odds(&self, viewer: Actor, task: &Task, request: OddsRequest<'_>) -> Result<Odds> {
         self.permit_odds(viewer, task)?;
@@ -112,7 +106,7 @@ impl State {
         } else {
             return None;
         };
-        let words = |value: &houserule_rules::Value| value.show(&|id| self.world.name_of(id));
+        let words = |value: &houserule_rules::Value| self.world.show(value);
         let (choices, default) = (question.choices.iter().map(words).collect(), question.default.as_ref().map(words));
         Some(OpenQuestion { id: waiting.id, started_by, asked_of, may_answer, question, choices, default })
     }

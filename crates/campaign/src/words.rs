@@ -1,9 +1,8 @@
 //! Calls and changes in words.
 
 use houserule_rules::names::{as_words, counted};
-use houserule_rules::{Change, Rulebook, SheetId, Text, Value, World};
+use houserule_rules::{Change, Rulebook, Sheet, SheetId, Text, Value, World};
 
-use crate::edit::overridden_field;
 use crate::screen::sheet_of;
 
 pub(crate) type NameOf<'a> = &'a dyn Fn(SheetId) -> String;
@@ -36,7 +35,7 @@ pub(crate) fn effects(changes: &[Change], book: &Rulebook, world: &World, name_o
         Change::Removed { .. } => Some(format!("Gone: {}", names(alike))),
         Change::Set { id, field, from, to } => {
             let whose = if *id == SheetId::WORLD { "World".to_owned() } else { name_of(*id) };
-            match (overridden_field(field), to) {
+            match (Sheet::overridden_field(field), to) {
                 (Some(field), Some(_)) => {
                     Some(format!("{whose}: {} overridden as {}", field.replace('_', " "), shown(to)))
                 }

@@ -126,7 +126,7 @@ fn words(value: &Value, world: &World) -> String {
                 record.fields().map(|(name, value)| format!("{} {}", name.replace('_', " "), words(value, world)));
             fields.collect::<Vec<_>>().join(", ")
         }
-        _ => value.show(&|id| world.name_of(id)),
+        _ => world.show(value),
     }
 }
 

@@ -3,6 +3,9 @@
 use houserule_rules::RBig;
 use houserule_rules::names::{as_words, listed};
 
+/// Said of a roll or of odds whose `chance_of` or `mean_of` is not exact.
+pub const APPROXIMATE: &str = "The figure is approximate: it leaves out an endless tail of very unlikely rolls.";
+
 /// Never rounds a chance to certainty or to nothing.
 pub fn percent(share: f64, is_certain: bool) -> String {
     match share * 100.0 {

@@ -29,6 +29,11 @@ impl Formula {
         })
     }
 
+    /// Also reads a range such as `2-8` as the dice that give it, as in a cell.
+    pub(crate) fn read(text: &str) -> Result<Formula, Diagnostic> {
+        crate::table::range_as_dice(text).map_or_else(|| Formula::parse(text), Ok)
+    }
+
     /// The formula that an expression spells, if it is one. `is_primitive` says whether a name such as `floor` has its usual meaning.
     pub fn of_expr(expr: &Expr, is_primitive: &dyn Fn(&str) -> bool) -> Option<Formula> {
         match &expr.kind {

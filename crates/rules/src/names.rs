@@ -22,6 +22,22 @@ pub fn as_words(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// What a link is matched by. Tools differ in what they do with spaces and punctuation, so only letters and digits count.
+pub fn anchor(words: &str) -> String {
+    words.chars().filter(|letter| letter.is_alphanumeric() || *letter == '^').flat_map(char::to_lowercase).collect()
+}
+
+/// The folders and the note of a path, innermost first.
+pub fn path_anchors(path: &str) -> impl Iterator<Item = String> {
+    let path = [".md", ".MD", ".markdown", ".html"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);
+    path.rsplit(['/', '\\']).map(anchor)
+}
+
+/// A link's target with `%20` and the like spelt out.
+pub fn unescaped(target: &str) -> std::borrow::Cow<'_, str> {
+    percent_encoding::percent_decode_str(target).decode_utf8_lossy()
+}
+
 /// However each is spelt. A tag, in brackets, is never a section or an option.
 pub fn is_same_switch(one: &str, other: &str) -> bool {
     let key = |name: &str| (name.trim().starts_with('['), snake_case(name));

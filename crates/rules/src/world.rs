@@ -26,6 +26,23 @@ pub struct Sheet {
     pub fields: BTreeMap<Text, Value>,
 }
 
+/// No field can have these keys. Campaign files hold them, so they cannot change.
+impl Sheet {
+    /// Where the value that stands in for a derived field is kept.
+    pub fn override_key(field: &str) -> Text {
+        arcstr::format!("{field}!")
+    }
+
+    /// Where it is noted that the override under this key stands in for a secret.
+    pub fn secrecy_key(override_key: &str) -> Text {
+        arcstr::format!("{override_key}secret")
+    }
+
+    pub fn overridden_field(key: &str) -> Option<&str> {
+        key.strip_suffix('!')
+    }
+}
+
 /// A call waiting for its time.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Event {
@@ -135,6 +152,16 @@ impl World {
         }
         let sheet = self.sheets.get(&id);
         sheet_name(id, sheet.map(|sheet| sheet.kind.as_str()), sheet.and_then(|sheet| sheet.fields.get("name")))
+    }
+
+    /// A value as it reads in a sentence, with sheets by name.
+    pub fn show(&self, value: &Value) -> String {
+        value.show(&|id| self.name_of(id))
+    }
+
+    /// Whether the referee has put a value in place of this derived field's.
+    pub fn is_overridden(&self, sheet: SheetId, field: &str) -> bool {
+        self.sheets.get(&sheet).is_some_and(|sheet| sheet.fields.contains_key(&Sheet::override_key(field)))
     }
 
     /// The sheets whose `name` is this one, in any letter case and with any punctuation.

@@ -29,9 +29,9 @@ impl Action {
         Some(Action {
             routine: routine.clone(),
             home: def.book,
-            section: book.layers(id).last().map_or(def.section, |first| first.section),
+            section: book.layers(def).last().map_or(def.section, |first| first.section),
             description: book
-                .layers(id)
+                .layers(def)
                 .map(|def| &def.description)
                 .find(|words| !words.is_empty())
                 .cloned()

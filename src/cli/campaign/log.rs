@@ -154,10 +154,11 @@ pub fn marks(entry: &Entry) -> String {
 
 /// `d6: 5, 2, (1); d20: 17`, where a dropped die is in brackets.
 fn dice(dice: &[DieRoll]) -> String {
-    let face = |die: &DieRoll| if die.kept { die.face.to_string() } else { format!("({})", die.face) };
     let alike = dice[..dice.len().min(DICE_SHOWN)].chunk_by(|a, b| a.sides == b.sides);
     let mut groups: Vec<String> = alike
-        .map(|alike| format!("d{}: {}", alike[0].sides, alike.iter().map(face).collect::<Vec<_>>().join(", ")))
+        .map(|alike| {
+            format!("d{}: {}", alike[0].sides, alike.iter().map(DieRoll::to_string).collect::<Vec<_>>().join(", "))
+        })
         .collect();
     groups.extend((dice.len() > DICE_SHOWN).then(|| format!("and {} more", dice.len() - DICE_SHOWN)));
     groups.join("; ")

@@ -9,13 +9,13 @@ mod show;
 use std::path::{Path, PathBuf};
 
 use clap::{Subcommand, ValueHint};
-use houserule::rules::names::{did_you_mean, listed, with_commas};
-use houserule::rules::{SheetId, World};
+use houserule::rules::names::with_commas;
 use houserule_campaign::{Actor, By, Campaign, Entry, EntryId, Error, PlayerId, Reveal};
 
 use super::books::Books;
 use super::failure::{Done, Failure};
-use super::output::{self, Output, counted, harmless};
+use super::lookup::find_sheet;
+use super::output::{self, Output, harmless};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -228,30 +228,6 @@ fn quoted(path: &str, is_windows: bool) -> String {
         (true, _) => path.to_owned(),
         (false, true) => format!("\"{path}\""),
         (false, false) => shell_words::quote(path).into_owned(),
-    }
-}
-
-pub fn find_sheet(world: &World, typed: &str) -> Done<SheetId> {
-    let numbered =
-        typed.trim().trim_start_matches('#').parse().ok().map(SheetId).filter(|id| world.sheets.contains_key(id));
-    match &world.named(typed)[..] {
-        _ if let Some(id) = numbered => Ok(id),
-        [id] => Ok(*id),
-        [] if typed.eq_ignore_ascii_case("world") => Ok(SheetId::WORLD),
-        [] => {
-            let names: Vec<String> = world.sheets.keys().map(|id| world.name_of(*id)).collect();
-            let hint = did_you_mean(typed, names.iter().map(String::as_str));
-            let hint = hint.unwrap_or_else(|| "`houserule campaign show` lists them.".to_owned());
-            Err(Failure::new(format!("No sheet is called {typed}. {hint}")))
-        }
-        several => {
-            let described = several.iter().map(|id| {
-                let holder = world.sheets[id].fields.get("holder").and_then(|holder| holder.as_sheet());
-                holder.map_or(id.0.to_string(), |holder| format!("{} ({}'s)", id.0, world.name_of(holder)))
-            });
-            let count = counted(several.len(), "sheet");
-            Err(Failure::new(format!("{count} are called {typed}. Give its number: {}.", listed(described, "or"))))
-        }
     }
 }
 

@@ -8,7 +8,6 @@ use houserule_campaign::{Actor, State};
 use serde_json::json;
 
 use super::{Named, entries, find_sheet, play, viewer};
-use crate::cli::account::in_a_line;
 use crate::cli::failure::Done;
 use crate::cli::output::{BOLD, DIM, Output, PLAIN, counted};
 use crate::cli::sheet::{self, calling, public};
@@ -119,7 +118,7 @@ fn row(book: &Rulebook, world: &World, id: SheetId) -> Vec<String> {
         calling(book, world, id).unwrap_or_else(|| world.sheets[&id].kind.replace('_', " ")),
         hp.zip(max_hp).map(|(hp, most)| format!("hp {hp}/{most}")).unwrap_or_default(),
         armour_class.map(|class| format!("AC {class}")).unwrap_or_default(),
-        conditions.filter(|list| !list.parts().is_empty()).map(|list| in_a_line(&list, world)).unwrap_or_default(),
+        conditions.filter(|list| !list.parts().is_empty()).map(|list| world.show(&list)).unwrap_or_default(),
     ]
 }
 

@@ -44,6 +44,20 @@ fn a_field_removed_or_made_derived_is_kept_and_comes_back() {
 }
 
 #[test]
+fn a_change_is_counted_on_the_sheets_that_hold_the_field() {
+    let table = Table::new();
+    let with_mud = format!("{INN}\n```rule\nsheet mule {{ mud: number }}\n```\n");
+    table.adopt_text(&with_mud).unwrap();
+    table.play("mule(mud = 1); mule(mud = 2); mule()");
+    let notes = |text: &str| table.state().unwrap().preview(&book(text)).unwrap().notes.join("\n");
+    let without_mud = with_mud.replace("mud: number", "");
+    assert!(notes(&without_mud).contains("back when the field is (2 sheets)"), "{}", notes(&without_mud));
+    assert!(notes(INN).contains("back when the rules are (3 sheets)"), "{}", notes(INN));
+    table.adopt_text(&without_mud).unwrap();
+    assert!(notes(&with_mud).contains("`mud` is back, with the value that was kept for it (2 sheets)"));
+}
+
+#[test]
 fn a_field_or_sheet_switched_off_is_kept_and_comes_back() {
     let table = with_luck_7();
     table.adopt_text(&format!("{INN}\n## Mud\n\n```rule\namend sheet porter {{ mud: number = 0 }}\n```\n")).unwrap();

@@ -22,7 +22,7 @@ fn a_derived_field_can_be_overridden_and_given_back() {
     let table = Table::new();
     table.set("wage", "9").unwrap();
     assert_eq!(table.play("tam.wage + 1").account.result.as_deref(), Some("10"));
-    assert!(table.state().unwrap().is_overridden(TAM, "wage"));
+    assert!(table.state().unwrap().world.is_overridden(TAM, "wage"));
     table.set("wage", "?").unwrap();
     table.assert_tam("wage", "3");
 }

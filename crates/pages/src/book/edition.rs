@@ -64,7 +64,7 @@ impl<'a> Edition<'a> {
     pub fn new(book: &'a Rulebook, audience: Audience) -> Edition<'a> {
         let mut defs = vec![Vec::new(); book.sections.len()];
         let mut above = HashMap::new();
-        for (id, def) in (0..).map(DefId).zip(&book.defs) {
+        for (id, def) in book.each_def() {
             defs[def.section.0 as usize].push(id);
             above.extend(def.beneath.filter(|_| def.off.is_none()).map(|beneath| (beneath, id)));
         }

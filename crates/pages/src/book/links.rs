@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use houserule_rules::FileId;
 use houserule_rules::book::SectionId;
-use houserule_rules::names::snake_case;
+use houserule_rules::names::{anchor, path_anchors, unescaped};
 use pulldown_cmark::Parser;
 
 use super::Edition;
@@ -15,13 +15,8 @@ pub(super) type Links = HashMap<(String, String), SectionId>;
 /// The address of each `[label]: address`, by its file and its label in lower case.
 pub(super) type Defined = HashMap<(FileId, String), String>;
 
-/// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
-fn letters(words: &str) -> String {
-    snake_case(&words.replace("%20", " ")).replace('_', "")
-}
-
 fn note(path: &str) -> String {
-    letters(path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".md"))
+    path_anchors(path).next().unwrap_or_default()
 }
 
 impl Edition<'_> {
@@ -33,7 +28,7 @@ impl Edition<'_> {
         let mut links = Links::new();
         for id in self.sections() {
             let (written, note) = (self.book.written(id), self.note_of(id));
-            for heading in [letters(&written.heading), letters(&written.title), String::new()] {
+            for heading in [anchor(&written.heading), anchor(&written.title), String::new()] {
                 links.entry((String::new(), heading.clone())).or_insert(id);
                 links.entry((note.clone(), heading)).or_insert(id);
             }
@@ -62,8 +57,9 @@ impl Edition<'_> {
     /// Where `path#heading` leads. What is not in that note is looked for in all.
     pub(super) fn linked_section(&self, path: &str, heading: &str, from: SectionId) -> Option<SectionId> {
         let links = self.links.get_or_init(|| self.find_links());
+        let (path, heading) = (&*unescaped(path), &*unescaped(heading));
         let note = if path.is_empty() { self.note_of(from) } else { note(path) };
-        let anywhere = if heading.is_empty() { note.clone() } else { letters(heading) };
-        links.get(&(note, letters(heading))).or_else(|| links.get(&(String::new(), anywhere))).copied()
+        let anywhere = if heading.is_empty() { note.clone() } else { anchor(heading) };
+        links.get(&(note, anchor(heading))).or_else(|| links.get(&(String::new(), anywhere))).copied()
     }
 }

@@ -37,7 +37,7 @@ fn uses<'a>(book: &Rulebook, home: BookId, nodes: impl Iterator<Item = Node<'a>>
 /// used is for people, so it is not among them.
 pub(super) fn unused(book: &Rulebook, above: &HashMap<DefId, DefId>) -> HashSet<DefId> {
     let mut all: HashMap<DefId, Uses> = HashMap::new();
-    for (id, def) in (0..).map(DefId).zip(&book.defs).filter(|(_, def)| def.off.is_none()) {
+    for (id, def) in book.each_def().filter(|(_, def)| def.off.is_none()) {
         let nodes: Vec<Node<'_>> = match &def.body {
             DefBody::Constant(value) => vec![Node::Expr(value)],
             DefBody::Routine { routine, .. } => {

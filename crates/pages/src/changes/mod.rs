@@ -207,8 +207,9 @@ fn definition(sides: [(&Rulebook, DefId); 2], goes_on: &(dyn Fn() -> bool + Sync
         (DefBody::Table(old), DefBody::Table(new)) => rows::between(old, new),
         (DefBody::Sheet(_) | DefBody::Option { .. }, _) => return None,
         _ => {
-            let [old, new] = sides
-                .map(|(book, id)| book.layers(id).map(|def| book.sources.excerpt(def.span, "")).collect::<Vec<_>>());
+            let [old, new] = sides.map(|(book, id)| {
+                book.layers(book.def(id)).map(|def| book.sources.excerpt(def.span, "")).collect::<Vec<_>>()
+            });
             Vec::from_iter(code_difference(&old, &new))
         }
     };

@@ -91,6 +91,7 @@ impl Comparison {
         if cut > 0.0 {
             notes.push(format!("The rolls have no end. Those not listed have a chance of at most {cut:.1e}."));
         }
+        notes.extend(all().any(|odds| odds.is_approximate).then(|| crate::words::APPROXIMATE.into()));
         let mut assumed: Vec<&Text> = all().flat_map(|odds| &odds.assumed).collect();
         assumed.sort();
         assumed.dedup();

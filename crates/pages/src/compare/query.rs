@@ -207,5 +207,5 @@ fn heading<'a>(names: impl Iterator<Item = &'a Text>) -> String {
 }
 
 fn point_label(bindings: &Bindings, world: &World) -> String {
-    bindings.iter().map(|(_, value)| value.show(&|id| world.name_of(id))).collect::<Vec<_>>().join(", ")
+    bindings.iter().map(|(_, value)| world.show(value)).collect::<Vec<_>>().join(", ")
 }

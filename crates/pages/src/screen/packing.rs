@@ -33,7 +33,14 @@ impl Panel {
 
     /// `None` if they need more than `most` panels.
     pub fn pack(self, cards: &[Card<'_>], most: usize) -> Option<Vec<Placed>> {
-        let mut waiting = self.waiting(cards);
+        // Measuring is the slow part, so it stops as soon as the cards alone would cover the panels.
+        let mut room = (most * UNITS) as f64 * self.height;
+        let shapes = cards.iter().map(|card| {
+            let shapes = card.shapes(self);
+            room -= shapes.iter().map(Shape::area).reduce(f64::min)?;
+            (room >= 0.0).then_some(shapes)
+        });
+        let mut waiting = widest_first(shapes.collect::<Option<_>>()?);
         let panels: Vec<Placed> =
             std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).take(most).map(|placed| *placed).collect();
         waiting.is_empty().then_some(panels)
@@ -41,7 +48,7 @@ impl Panel {
 
     /// A card too long for any panel runs on over several.
     pub fn pack_all(self, cards: &[Card<'_>]) -> Vec<Placed> {
-        let mut waiting = self.waiting(cards);
+        let mut waiting = widest_first(cards.iter().map(|card| card.shapes(self)).collect());
         let mut panels: Vec<Placed> =
             std::iter::from_fn(|| fill(&mut waiting, UNITS, self.height)).map(|placed| *placed).collect();
         let alone = |(card, _): (usize, _)| Placed {
@@ -53,13 +60,13 @@ impl Panel {
         panels.extend(waiting.into_iter().map(alone));
         panels
     }
+}
 
-    fn waiting(self, cards: &[Card<'_>]) -> Waiting {
-        let mut waiting: Waiting = cards.iter().map(|card| card.shapes(self)).enumerate().collect();
-        // Cards of one width keep the book's order.
-        waiting.sort_by_key(|(_, shapes)| std::cmp::Reverse(shapes.first().map(|shape| shape.units)));
-        waiting
-    }
+fn widest_first(shapes: Vec<Vec<Shape>>) -> Waiting {
+    let mut waiting: Waiting = shapes.into_iter().enumerate().collect();
+    // Cards of one width keep the book's order.
+    waiting.sort_by_key(|(_, shapes)| std::cmp::Reverse(shapes.first().map(|shape| shape.units)));
+    waiting
 }
 
 fn fill(waiting: &mut Waiting, units: usize, height: f64) -> Option<Box<Placed>> {

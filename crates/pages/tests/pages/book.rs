@@ -126,6 +126,24 @@ fn links_lead_to_sections() {
 }
 
 #[test]
+fn a_link_to_a_heading_may_be_escaped() {
+    let page = alone("# A\n\n[there](#Caf%C3%A9%20Royal)\n\n## Café Royal\n");
+    assert!(page.contains("<a href=\"#notes-caf%C3%A9-royal\">there</a>"), "{page}");
+}
+
+#[test]
+fn each_file_defines_its_own_links_in_any_letter_case() {
+    let notes = |name: &str| {
+        format!("# {name}\n\n[{name}][MAP], [{name}][gone]\n\n## End\n\n[Map]: https://example.org/{name}\n")
+    };
+    let book = stacked(&[("one", &notes("one")), ("two", &notes("two"))], &[]);
+    let page = body(&Edition::new(&book, Audience::default()).printable(Paper { with_code: false }));
+    for name in ["one", "two"] {
+        assert!(page.contains(&format!("<a href=\"https://example.org/{name}\">{name}</a>, [{name}][gone]")), "{page}");
+    }
+}
+
+#[test]
 fn a_books_text_stays_text() {
     let targets = [
         "javascript:alert(1)",

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BookId, DefBody, DefId, Expected, Rulebook, SectionId};
+use super::{BookId, DefBody, Expected, Rulebook, SectionId};
 use crate::diagnostic::Diagnostic;
 use crate::dice::Rng;
 use crate::markdown::{Code, PartKind};
@@ -64,7 +64,7 @@ impl Rulebook {
                 }
             }
         }
-        for (id, def) in (0..).map(DefId).zip(&self.defs) {
+        for (id, def) in self.each_def() {
             if let (DefBody::Table(table), true) = (&def.body, self.in_force(id) == Some(id)) {
                 faults.extend(table.coverage_faults());
             }

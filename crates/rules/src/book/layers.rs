@@ -231,10 +231,7 @@ impl Rulebook {
             let mut beneath: Option<DefId> = None;
             let mut marks = (false, false);
             for &id in chain {
-                let below = beneath.and_then(|id| match &self.defs[id.0 as usize].body {
-                    DefBody::Table(table) => Some(table.clone()),
-                    _ => None,
-                });
+                let below = beneath.and_then(|id| self.defs[id.0 as usize].body.as_table().cloned());
                 let def = &mut self.defs[id.0 as usize];
                 let is_on = def.off.is_none();
                 match (&mut def.body, below) {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::naming::name_of;
 use super::{BookId, DefBody, DefId, Meaning, Rulebook};
 use crate::markdown::PartKind;
+use crate::names::{anchor, path_anchors, unescaped};
 use crate::source::{FileId, Span};
 use crate::table::Draw;
 
@@ -17,21 +18,10 @@ pub(super) struct Links {
     tables: FxHashMap<(FileId, String), SmallVec<[DefId; 1]>>,
 }
 
-/// Tools differ in what they do with spaces and punctuation, so only letters and digits count.
-fn anchor(words: &str) -> String {
-    words.chars().filter(|letter| letter.is_alphanumeric() || *letter == '^').flat_map(char::to_lowercase).collect()
-}
-
-/// The folders and the note of a path, innermost first.
-fn path_anchors(path: &str) -> impl Iterator<Item = String> {
-    let path = [".md", ".MD", ".markdown", ".html"].iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);
-    path.rsplit(['/', '\\']).map(anchor)
-}
-
 impl Links {
     fn of(book: &Rulebook) -> Links {
         let mut links = Links::default();
-        let tables = (0..).map(DefId).zip(&book.defs).filter(|(_, def)| matches!(def.body, DefBody::Table(_)));
+        let tables = book.each_def().filter(|(_, def)| matches!(def.body, DefBody::Table(_)));
         let mut tables = tables.map(|(id, _)| id);
         for (book_id, layer) in (0..).map(BookId).zip(&book.books) {
             for document in &layer.documents {
@@ -77,7 +67,7 @@ impl Rulebook {
         if target.contains("://") {
             return None;
         }
-        let target = percent_encoding::percent_decode_str(target).decode_utf8_lossy();
+        let target = unescaped(target);
         let (note, heading) = target.split_once('#').unwrap_or((&target, ""));
         let heading = heading.rsplit('#').next().unwrap_or_default();
         let links = self.links.get_or_init(|| Links::of(self));

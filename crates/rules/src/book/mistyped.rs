@@ -31,12 +31,7 @@ impl Rulebook {
         if !typed.chars().all(|letter| letter.is_alphabetic() || " '’-&".contains(letter)) {
             return None;
         }
-        let titles = || {
-            self.defs.iter().rev().filter_map(|def| match &def.body {
-                DefBody::Table(table) => Some(table.title.as_str()),
-                _ => None,
-            })
-        };
+        let titles = || self.defs.iter().rev().filter_map(|def| Some(def.body.as_table()?.title.as_str()));
         let wanted = typed.trim().to_lowercase();
         let longer = || {
             titles().find(|title| title.contains(' ') && wanted.contains(' ') && title.to_lowercase().contains(&wanted))

@@ -258,8 +258,8 @@ impl Rulebook {
     }
 
     /// A definition, then each that it replaces or amends.
-    pub fn layers(&self, id: DefId) -> impl Iterator<Item = &Def> {
-        std::iter::successors(Some(self.def(id)), |def| def.beneath.map(|id| self.def(id)))
+    pub fn layers<'a>(&'a self, def: &'a Def) -> impl Iterator<Item = &'a Def> {
+        std::iter::successors(Some(def), |def| def.beneath.map(|id| self.def(id)))
     }
 
     /// `notes.md:12`, for a message about two places.
@@ -276,6 +276,11 @@ impl Rulebook {
         &self.defs[id.0 as usize]
     }
 
+    /// [`Rulebook::defs`], each with its id.
+    pub fn each_def(&self) -> impl DoubleEndedIterator<Item = (DefId, &Def)> {
+        self.defs.iter().enumerate().map(|(index, def)| (DefId(index as u32), def))
+    }
+
     pub fn kind(&self, id: KindId) -> &Kind {
         &self.kinds[id.0 as usize]
     }
@@ -289,6 +294,18 @@ impl Rulebook {
         std::iter::successors(Some(kind), |kind| self.kind(*kind).parent).any(|kind| kind == ancestor)
     }
 
+    /// Whether the kind of sheet with this name is `ancestor`, or extends it.
+    pub fn is_a(&self, kind: &str, ancestor: &str) -> bool {
+        self.kind_named(kind)
+            .zip(self.kind_named(ancestor))
+            .is_some_and(|(kind, ancestor)| self.extends(kind, ancestor))
+    }
+
+    /// Empty if there is no such kind of sheet, or it is off.
+    pub fn fields_of(&self, kind: &str) -> &[Arc<Field>] {
+        self.kind_named(kind).map_or(&[], |kind| &self.kind(kind).fields)
+    }
+
     /// Why no sheet has this field, if it is declared only where it is switched off.
     pub fn field_off(&self, name: &str) -> Option<&str> {
         self.fields_off.get(name).map(String::as_str)
@@ -296,6 +313,10 @@ impl Rulebook {
 }
 
 impl DefBody {
+    pub fn as_table(&self) -> Option<&Arc<Table>> {
+        if let DefBody::Table(table) = self { Some(table) } else { None }
+    }
+
     /// `table`, `rule`, `action`, `constant`, `option` or `sheet`.
     pub fn noun(&self) -> &'static str {
         match self {

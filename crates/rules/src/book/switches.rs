@@ -239,7 +239,7 @@ impl Rulebook {
                 _ => format!("{}.{short}", snake_case(&self.book(book).name)),
             };
         let mut switches = Vec::new();
-        let mut defs = (0..).map(DefId).zip(&self.defs).peekable();
+        let mut defs = self.each_def().peekable();
         for (id, section) in (0..).map(SectionId).zip(&self.sections) {
             let name = name_for(&section.name, section.book, Target::Section(id));
             // An option takes the name from a section that shares it.

@@ -47,7 +47,7 @@ fn def<'a>(book: &'a Rulebook, name: &str) -> &'a Def {
 
 /// The sections of a name's definition and of those beneath it.
 fn layers(book: &Rulebook, name: &str) -> Vec<String> {
-    let chain = std::iter::successors(Some(def(book, name)), |def| def.beneath.map(|id| book.def(id)));
+    let chain = book.layers(def(book, name));
     chain.map(|def| book.section(def.section).name.to_string()).collect()
 }
 

@@ -156,10 +156,6 @@ impl Compiler<'_> {
     }
 
     fn record(&mut self, fields: &[(Name, Expr)], to: Option<Reg>, span: Span) -> Known {
-        let mut seen = rustc_hash::FxHashSet::default();
-        if let Some((name, _)) = fields.iter().find(|(name, _)| !seen.insert(&name.text)) {
-            return self.fault(Diagnostic::error(name.span, format!("This record has `{}` twice.", name.text)));
-        }
         let values = self.values(fields.iter().map(|(_, value)| value));
         self.record_of(
             Arc::new(Shape::new(fields.iter().map(|(name, _)| name.text.clone()).collect())),
@@ -226,16 +222,7 @@ impl Compiler<'_> {
     }
 
     fn is(&mut self, subject: &Expr, kind: &Name, to: Option<Reg>) -> Known {
-        let name = match kind.text.as_str() {
-            "number" => TypeName::Number,
-            "text" => TypeName::Text,
-            "yesno" => TypeName::YesNo,
-            "list" => TypeName::List(Box::new(TypeName::Any)),
-            "record" => TypeName::Record,
-            "formula" => TypeName::Formula,
-            _ => TypeName::Sheet(kind.clone()),
-        };
-        let (value, check) = (self.value(subject, None), self.check(&name, &kind.text));
+        let (value, check) = (self.value(subject, None), self.check(&TypeName::of(kind.clone()), &kind.text));
         self.apply(Primitive::Is(check), &[value.operand], to, subject.span.to(kind.span))
     }
 

@@ -5,6 +5,7 @@ mod assign;
 mod call;
 mod condition;
 mod effects;
+mod emit;
 mod expression;
 mod fields;
 mod names;
@@ -120,7 +121,7 @@ pub(crate) fn all_faults(book: &Rulebook) -> Vec<Diagnostic> {
     let world = World::default();
     let mut compiler = Compiler::new(book, &world);
     compiler.goal(Request { book, world: &world, start: Start::Fields, bindings: &[] });
-    for (def, id) in book.defs.iter().zip((0..).map(DefId)).filter(|(def, _)| def.off.is_none()) {
+    for (id, def) in book.each_def().filter(|(_, def)| def.off.is_none()) {
         match &def.body {
             DefBody::Table(_) => drop(compiler.table(id)),
             DefBody::Routine { .. } | DefBody::Constant(_) => drop(compiler.function(Unit::Definition(id))),

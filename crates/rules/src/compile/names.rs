@@ -163,8 +163,7 @@ impl Compiler<'_> {
     pub(super) fn kind_called(&mut self, name: &Name) -> Option<KindId> {
         let kind = self.book.kind_named(&name.text);
         if kind.is_none() && !matches!(self.book.resolve(&name.text, self.scope.home), Meaning::Off(_)) {
-            let types = ["number", "text", "yesno", "list", "record", "formula", "any"];
-            let candidates = self.book.kinds.iter().map(|kind| kind.name.as_str()).chain(types);
+            let candidates = self.book.kinds.iter().map(|kind| kind.name.as_str()).chain(TypeName::WORDS);
             let hint = did_you_mean(&name.text, candidates.clone())
                 .unwrap_or_else(|| format!("There are {}.", listed(candidates, "and")));
             self.fault(

@@ -100,7 +100,7 @@ impl Term {
         Term { count, die: Die::Sides(sides), modifiers: Vec::new(), label: None }
     }
 
-    /// Whether the notation ends in `!` or a face test.
+    /// Whether the notation ends in an explosion, whose test a sign could be taken for.
     pub(crate) fn ends_openly(&self) -> bool {
         matches!(self.modifiers.last(), Some(Modifier::Explode(..)))
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Die, Explosion, FaceTest, Modifier, Term};
+use super::{Die, DieRoll, Explosion, FaceTest, Modifier, Term};
 use crate::names::listed;
 use crate::value::Comparison;
 
@@ -23,6 +23,13 @@ impl Display for Die {
             Die::Fudge => f.write_str("dF"),
             Die::Digits(digits) => write!(f, "d{}", "6".repeat(digits.into())),
         }
+    }
+}
+
+/// A dropped die is in brackets.
+impl Display for DieRoll {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        if self.kept { self.face.fmt(f) } else { write!(f, "({})", self.face) }
     }
 }
 

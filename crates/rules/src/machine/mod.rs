@@ -1,21 +1,24 @@
 //! The one evaluator. A [`Driver`] decides what happens at dice, and nothing else differs between rolling, simulating and solving.
 
 mod access;
+mod arguments;
 mod calls;
 mod changes;
 mod clock;
 mod overlay;
 mod primitives;
+mod pure;
 mod sheets;
 
 use std::sync::Arc;
 
 pub(crate) use access::not_random;
+pub(crate) use arguments::Arguments;
 pub(crate) use calls::Caller;
 use calls::{Entry, Watched};
 pub(crate) use clock::event_of;
 pub(crate) use overlay::{Key, Overlay};
-pub(crate) use primitives::{Arguments, apply_pure};
+pub(crate) use pure::apply_pure;
 use rustc_hash::FxHashMap;
 pub(crate) use sheets::{Base, Reading, Sheets, only_sheet};
 

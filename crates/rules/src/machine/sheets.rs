@@ -12,7 +12,7 @@ use crate::fault::Fault;
 use crate::limits;
 use crate::names::{as_words, did_you_mean, listed};
 use crate::value::{Blank, SheetId, Value};
-use crate::world::{World, sheet_name};
+use crate::world::{Sheet, World, sheet_name};
 
 /// The snapshot, with its sheets put into slots as they are first met. Every machine of one job shares it.
 pub(crate) struct Base<'a> {
@@ -58,11 +58,11 @@ impl<'a> Base<'a> {
             let values = loaded.values.get_or_init(|| {
                 let fields = &self.world.sheets[&id].fields;
                 let slots = &code.layout.kind(loaded.kind).slots;
-                let has_overrides = fields.keys().any(|name| name.ends_with('!'));
+                let has_overrides = fields.keys().any(|name| Sheet::overridden_field(name).is_some());
                 let held = |slot: &Slot| match slot.wanted {
                     Some(_) => fields.get(&slot.field.name),
                     // The referee's override of a derived field.
-                    None => has_overrides.then(|| fields.get(format!("{}!", slot.field.name).as_str()))?,
+                    None => has_overrides.then(|| fields.get(&Sheet::override_key(&slot.field.name)))?,
                 };
                 slots.iter().map(|slot| held(slot).map(Value::unshared)).collect()
             });
@@ -184,7 +184,8 @@ impl<'a> Sheets<'a> {
             None if self.is_made(id) => None,
             None => self.base.field(id, place, self.code).inspect(|_| {
                 // An override is as secret as the value that it stands in for.
-                if self.base.world.sheets[&id].fields.contains_key(format!("{}!secret", slot.field.name).as_str()) {
+                let key = Sheet::secrecy_key(&Sheet::override_key(&slot.field.name));
+                if self.base.world.sheets[&id].fields.contains_key(&key) {
                     self.base.touched_secret.set(true);
                 }
             }),

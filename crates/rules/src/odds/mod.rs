@@ -63,6 +63,8 @@ pub struct Odds {
     pub assumed: Vec<Text>,
     /// A secret field was read, or a secret die rolled.
     pub touched_secret: bool,
+    /// A `chance_of` or `mean_of` within it left out an endless tail.
+    pub is_approximate: bool,
     pub(crate) weights: Weights,
     /// The mean with the cut counted in, where that is known.
     pub(crate) whole_mean: Option<RBig>,
@@ -84,7 +86,7 @@ impl Weights {
 
 impl Odds {
     pub(crate) fn new(method: Method, weights: Weights) -> Odds {
-        Odds { method, assumed: Vec::new(), touched_secret: false, weights, whole_mean: None }
+        Odds { method, assumed: Vec::new(), touched_secret: false, is_approximate: false, weights, whole_mean: None }
     }
 
     /// Each outcome with its weight, in ascending order. A table's rows come in the table's order.
@@ -157,6 +159,7 @@ impl Odds {
                 Odds {
                     assumed: self.assumed.clone(),
                     touched_secret: self.touched_secret,
+                    is_approximate: self.is_approximate,
                     ..Odds::new(self.method.clone(), weights)
                 },
             )

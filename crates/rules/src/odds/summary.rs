@@ -22,7 +22,7 @@ impl Odds {
     /// `None` unless every outcome is a number.
     pub fn mean(&self) -> Option<Mean> {
         if let Some(mean) = &self.whole_mean {
-            return Some(Mean { value: mean.clone(), is_exact: true });
+            return Some(Mean { value: mean.clone(), is_exact: !self.is_approximate });
         }
         let total = match &self.weights {
             _ if !self.is_numeric() => return None,
@@ -34,7 +34,8 @@ impl Odds {
                 total
             }
         };
-        Some(Mean { value: total / self.denominator(), is_exact: self.method == Method::Exact && self.cut().is_zero() })
+        let is_exact = self.method == Method::Exact && self.cut().is_zero() && !self.is_approximate;
+        Some(Mean { value: total / self.denominator(), is_exact })
     }
 
     /// Each outcome with its chance.

@@ -71,8 +71,7 @@ fn shortened(text: &str) -> String {
 }
 
 fn roll(formula: &Value, dice: &[DieRoll], total: &Value) -> String {
-    let face = |die: &DieRoll| if die.kept { die.face.to_string() } else { format!("({})", die.face) };
-    let mut faces = dice.iter().take(MOST_FACES).map(face).collect::<Vec<_>>().join(", ");
+    let mut faces = dice.iter().take(MOST_FACES).map(DieRoll::to_string).collect::<Vec<_>>().join(", ");
     if dice.len() > MOST_FACES {
         faces += ", …";
     }

@@ -107,7 +107,7 @@ impl Rulebook {
             };
             return self.read_input(typed, &kind, world);
         }
-        let words = |choice: &Value| choice.show(&|id| world.name_of(id));
+        let words = |choice: &Value| world.show(choice);
         let tests: [&dyn Fn(&Value) -> bool; 3] = [
             &|choice| words(choice) == typed,
             &|choice| {
@@ -142,7 +142,7 @@ fn read_yes_or_no(typed: &str) -> Option<Value> {
 }
 
 fn read_formula(typed: &str) -> Option<Value> {
-    crate::table::range_as_dice(typed).or_else(|| Formula::parse(typed).ok()).map(Formula::into_value)
+    Formula::read(typed).ok().map(Formula::into_value)
 }
 
 /// A value as the language writes it, with nothing to run.

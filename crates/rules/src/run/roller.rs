@@ -48,9 +48,6 @@ impl Faces for Hand<'_> {
     #[inline]
     fn draw(&mut self, lowest: i64, sides: u32) -> Result<i64, Fault> {
         self.drawn += 1;
-        if self.drawn > limits::DICE_IN_RUN {
-            return Err(Fault::limit("Rolling more than 1,000,000 dice in one run"));
-        }
         let highest = lowest + i64::from(sides) - 1;
         match (self.given.next(), &mut self.rng) {
             (None, Some(rng)) => rng.draw(lowest, sides),

@@ -24,18 +24,6 @@ pub struct FieldView {
 }
 
 impl Rulebook {
-    /// Whether the kind of sheet with this name is `ancestor`, or extends it.
-    pub fn is_a(&self, kind: &str, ancestor: &str) -> bool {
-        self.kind_named(kind)
-            .zip(self.kind_named(ancestor))
-            .is_some_and(|(kind, ancestor)| self.extends(kind, ancestor))
-    }
-
-    /// Empty if there is no such kind of sheet, or it is off.
-    pub fn fields_of(&self, kind: &str) -> &[Arc<Field>] {
-        self.kind_named(kind).map_or(&[], |kind| &self.kind(kind).fields)
-    }
-
     fn fields_code(&self, world: &World) -> Option<Arc<Code>> {
         let request = Request { book: self, world, start: Start::Fields, bindings: &[] };
         self.cache.compile(request).ok().map(|(code, _)| code)

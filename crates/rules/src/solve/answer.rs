@@ -70,7 +70,8 @@ pub(crate) fn solve(program: &Program<'_>, request: &OddsRequest<'_>) -> Result<
                 }
                 let odds = odds_of(&solver.source(solved?.0), Span::NOWHERE)?;
                 let touched_secret = base.touched_secret.get() || solver.assumptions.rolled_in_secret;
-                (Odds { assumed: solver.assumptions.questions, touched_secret, ..odds }, solver.tasks.went_too_deep)
+                let (assumed, is_approximate) = (solver.assumptions.questions, solver.is_approximate);
+                (Odds { assumed, touched_secret, is_approximate, ..odds }, solver.tasks.went_too_deep)
             }
         };
         let cut = odds.cut();

@@ -238,6 +238,24 @@ pub enum TypeName {
     Sheet(Name),
 }
 
+impl TypeName {
+    /// The words that name a type, and so no kind of sheet.
+    pub(crate) const WORDS: [&str; 7] = ["number", "text", "yesno", "list", "record", "formula", "any"];
+
+    pub(crate) fn of(name: Name) -> TypeName {
+        match name.text.as_str() {
+            "number" => TypeName::Number,
+            "text" => TypeName::Text,
+            "yesno" => TypeName::YesNo,
+            "list" => TypeName::List(Box::new(TypeName::Any)),
+            "record" => TypeName::Record,
+            "formula" => TypeName::Formula,
+            "any" => TypeName::Any,
+            _ => TypeName::Sheet(name),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldDecl {
     pub name: Name,

@@ -68,18 +68,9 @@ impl Parser<'_> {
 
     pub(super) fn type_name(&mut self) -> Parsed<TypeName> {
         let name = self.word("a type, such as `number` or `text`")?;
-        Ok(match name.text.as_str() {
-            "any" => TypeName::Any,
-            "number" => TypeName::Number,
-            "text" => TypeName::Text,
-            "yesno" => TypeName::YesNo,
-            "record" => TypeName::Record,
-            "formula" => TypeName::Formula,
-            "list" if self.eat_word("of") => {
-                TypeName::List(Box::new(self.inside(self.surroundings, Parser::type_name)?))
-            }
-            "list" => TypeName::List(Box::new(TypeName::Any)),
-            _ => TypeName::Sheet(name),
-        })
+        if name.text == "list" && self.eat_word("of") {
+            return Ok(TypeName::List(Box::new(self.inside(self.surroundings, Parser::type_name)?)));
+        }
+        Ok(TypeName::of(name))
     }
 }

@@ -2,6 +2,7 @@
 
 mod enumeration;
 mod generated;
+mod kept_code;
 mod play;
 mod solver;
 mod themes;

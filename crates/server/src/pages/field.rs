@@ -87,7 +87,8 @@ fn control(visit: &Visit, sheet: SheetId, view: &FieldView) -> Markup {
         Some(_) if matches!(value, Value::Blank(_)) => (&field.kind, label(&field.name), String::new(), "not set"),
         Some(_) => (&field.kind, label(&field.name), as_typed(&value), ""),
         None => {
-            let shown = if scene.state.is_overridden(sheet, &field.name) { as_typed(&value) } else { String::new() };
+            let shown =
+                if scene.state.world.is_overridden(sheet, &field.name) { as_typed(&value) } else { String::new() };
             (&None, "Overrule it".to_owned(), shown, "as the rules say")
         }
     };

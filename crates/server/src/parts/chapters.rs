@@ -88,7 +88,7 @@ fn tile(visit: &Visit, sheet: SheetId, view: &FieldView, may_act: bool) -> Marku
         _ => "words whole",
     };
     let about = link(&format!("{}/field", sheet_path(sheet)), &[("field", name)]);
-    let is_overridden = visit.scene.state.is_overridden(sheet, name);
+    let is_overridden = visit.scene.state.world.is_overridden(sheet, name);
     let caption = html! { (label) @if view.is_secret { span.unseen { " (secret)" } } @if is_overridden { " ✎" } };
     let hint = Some(&view.field.description).filter(|hint| !hint.is_empty());
     html! {

@@ -1,6 +1,5 @@
 //! Examples that the Workshop adds to the house rules, to be changed from there.
 
-use houserule_rules::book::{DefBody, DefId};
 use houserule_rules::table::Table;
 
 use crate::actions::is_in_force;
@@ -30,9 +29,8 @@ fn copied_rows(scene: &Scene) -> String {
     let name = NEW_CLASS.split('"').nth(1).unwrap_or_default();
     let classes = scene.call("class_names", Vec::new());
     let own_classes = scene.call("class_table", Vec::new()).to_string();
-    let amendments = (0..scene.book.defs.len() as u32).map(DefId).filter_map(|id| {
-        let def = scene.book.def(id);
-        let DefBody::Table(table) = &def.body else { return None };
+    let amendments = scene.book.each_def().filter_map(|(id, def)| {
+        let table = def.body.as_table()?;
         let is_used = !scene.is_core(def.section) || def.name == own_classes;
         let model = table.rows.iter().find(|row| classes.parts().first().is_some_and(|class| row.key.covers(class)))?;
         (is_used && !table.is_random() && is_in_force(&scene.book, id)).then(|| amendment(table, name, model))
