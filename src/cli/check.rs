@@ -8,6 +8,9 @@ use super::books::Books;
 use super::failure::{Done, Failure};
 use super::output::{self, Output, counted};
 
+/// One mistake in a long table can be a fault in every row.
+const FAULTS_SHOWN: usize = 1_000;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A built-in book, a Markdown file or a folder
@@ -33,7 +36,12 @@ pub fn run(mut args: Args, out: &mut Output) -> Done {
     let book = args.books.read();
     let report = book.check();
     let errors = report.faults.iter().filter(|fault| fault.is_error()).count();
-    let printed = report.faults.iter().try_for_each(|fault| {
+    let mut shown: Vec<_> = report.faults.iter().collect();
+    if !args.json && shown.len() > FAULTS_SHOWN {
+        shown.sort_by_key(|fault| fault.severity);
+        shown.truncate(FAULTS_SHOWN);
+    }
+    let printed = shown.iter().try_for_each(|fault| {
         if !args.json {
             output::aside(format_args!("{}\n", fault.render(&book.sources, "", true)));
             return Ok(());
@@ -42,6 +50,9 @@ pub fn run(mut args: Args, out: &mut Output) -> Done {
         let (file, line) = place.as_ref().map(|place| (place.file.as_str(), place.line)).unzip();
         out.json(&Finding { severity: fault.severity, message: fault.to_string(), file, line })
     });
+    if let more @ 1.. = report.faults.len() - shown.len() {
+        output::aside(format_args!("… and {}, which --json lists.", counted(more, "more fault")));
+    }
     if !args.json {
         let found = match (errors, report.faults.len() - errors) {
             (0, 0) => "No faults".into(),

@@ -1,6 +1,6 @@
 //! Input past a limit gets a message that names it: never a crash, a hang or a wrapped number.
 
-use crate::harness::{Desk, rules, run};
+use crate::harness::{Desk, Ran, rules, run};
 
 #[test]
 fn typed_code_is_limited_when_rolled_and_when_solved() {
@@ -57,6 +57,56 @@ fn input_at_a_limit_works() {
     for (command, result) in [("roll -q", "1001\n"), ("odds", "Mean 1001")] {
         run(&format!("{command} 1{}", "+d1".repeat(1_000))).shows(result);
     }
+}
+
+/// `N` stands for the size: the first of each pair works, and one more is refused.
+#[test]
+fn each_limit_of_a_run_is_where_it_is_said_to_be() {
+    let book = "rule deep(n) { if n == 1 { 1 } else { deep(n - 1) + 1 } }\naction tick() { after 1 do tick() }";
+    let desk = Desk::new().file("a.md", rules(book));
+    for (typed, size, limit) in [
+        ("sum(9#100000d1) + (N - 1)d1 + d1", 100_000, "1,000,000 dice"),
+        ("var x = 1; for n in 1..N { x = [x] }; 1", 128, "128 deep"),
+        ("var f = dice(d1); for n in 1..N { f += dice(d1) }; roll(f)", 1_000, "1,000 operators"),
+        ("deep(N)", 256, "256"),
+        ("2^N > 0", (1 << 20) - 1, "bits"),
+        ("len(1..N)", 1_000_000, "1,000,000 items"),
+        (r#"var t = "x"; for n in 1..19 { t += t }; len(t + t + join(N#"x", ""))"#, 0, "1 MiB"),
+        ("for n in 1..N { item() }; 1", 10_000, "10,000 sheets"),
+        (r#"for n in 1..N { say "a" }; 1"#, 100_000, "100,000 lines"),
+        ("tick(); advance N; 1", 100_000, "100,000 scheduled"),
+    ] {
+        let sized = |size: u32| desk.run(&format!("roll -q -b a.md '{}'", typed.replace('N', &size.to_string())));
+        sized(size).succeeds();
+        sized(size + 1).fails(limit);
+    }
+}
+
+#[test]
+fn each_limit_of_a_book_or_command_is_where_it_is_said_to_be() {
+    let each = |count: usize, text: &dyn Fn(usize) -> String| (1..=count).map(text).collect::<String>();
+    let check = |code: String| Desk::new().file("a.md", rules(&code)).run("check a.md");
+    let parameters = |count| check(format!("rule f({}) {{ 1 }}", each(count, &|n| format!("p{n} = 1,"))));
+    let kinds = |count| {
+        check(format!("sheet k1 {{}}\n{}", each(count - 1, &|n| format!("sheet k{} extends k{n} {{}}\n", n + 1))))
+    };
+    let series = |count| run(&format!("compare{}", each(count, &|n| format!(" d{n}"))));
+    let sweep = |count| run(&format!("compare 'd2 + n for n in 1..{count}'"));
+    let cases: [(&dyn Fn(usize) -> Ran, usize); 4] = [(&parameters, 62), (&kinds, 32), (&series, 12), (&sweep, 200)];
+    for (sized, most) in cases {
+        sized(most).succeeds();
+        sized(most + 1).fails(&most.to_string());
+    }
+    run("new -n 1001 -o party.html").fails("1,000 sheets");
+}
+
+#[test]
+fn a_book_of_nothing_but_faults_is_checked_without_a_guess_or_a_page_for_each() {
+    let code: String = (1..=5_000).map(|n| format!("rule omen_{n}() {{ omens_{n}() }}\n")).collect();
+    let desk = Desk::new().file("a.md", rules(&code));
+    desk.run("check a.md").fails("… and 4,000 more faults");
+    let listed = desk.run("check --json a.md");
+    assert_eq!((listed.stdout.lines().count(), listed.stdout.matches("Did you mean").count()), (5_000, 100));
 }
 
 #[test]

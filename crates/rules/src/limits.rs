@@ -24,3 +24,5 @@ pub const COLUMNS: usize = 256;
 pub const FILE_BYTES: usize = 8 << 20;
 pub const BOOK_BYTES: usize = 64 << 20;
 pub const IMPORT_BYTES: usize = 256 << 20;
+/// Each "Did you mean" goes through every name, so later faults get none.
+pub const FAULTS_WITH_GUESSES: usize = 100;

@@ -12,7 +12,7 @@ use super::stack::{Entry, Layer, Stack};
 use super::{BookId, Def, DefBody, DefId, Expected, Rulebook, SectionId};
 use crate::diagnostic::Diagnostic;
 use crate::markdown::Role;
-use crate::names::{did_you_mean, listed};
+use crate::names::listed;
 use crate::source::Span;
 use crate::syntax::{Item, ItemKind, Routine, Setting};
 use crate::value::Text;
@@ -206,7 +206,7 @@ impl Rulebook {
             }
             None => {
                 let like = self.defs.iter().filter(|def| def.body.noun() == body.noun()).map(|def| def.name.as_str());
-                let hint = did_you_mean(name, like).unwrap_or_else(|| {
+                let hint = self.guess(name, like).unwrap_or_else(|| {
                     format!("To define a new one, leave out `{verb}`. If it is in another book, add that book with `extends`.")
                 });
                 return Err(fault(format!("There is no {} called `{name}` to {verb}.", body.noun())).hint(hint));

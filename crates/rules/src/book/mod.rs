@@ -262,6 +262,12 @@ impl Rulebook {
         std::iter::successors(Some(def), |def| def.beneath.map(|id| self.def(id)))
     }
 
+    /// A "Did you mean", while there are few faults.
+    fn guess<'a>(&self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+        (self.faults.len() < crate::limits::FAULTS_WITH_GUESSES)
+            .then(|| crate::names::did_you_mean(name, candidates))?
+    }
+
     /// `notes.md:12`, for a message about two places.
     fn place_of(&self, span: Span) -> String {
         self.sources.locate(span).map(|place| place.to_string()).unwrap_or_default()

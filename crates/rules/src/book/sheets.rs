@@ -9,7 +9,6 @@ use super::{DefBody, DefId, Field, Kind, KindId, Rulebook};
 use crate::diagnostic::Diagnostic;
 use crate::fault::Fault;
 use crate::limits;
-use crate::names::did_you_mean;
 use crate::syntax::{FieldDecl, Name};
 use crate::value::Text;
 
@@ -88,7 +87,7 @@ impl Rulebook {
                         continue;
                     }
                     None => Diagnostic::error(parent.span, format!("There is no sheet called `{}`.", parent.text))
-                        .maybe_hint(did_you_mean(&parent.text, by_name.keys().map(Text::as_str))),
+                        .maybe_hint(self.guess(&parent.text, by_name.keys().map(Text::as_str))),
                 };
                 if !plan.kinds.contains_key(name) {
                     self.faults.push(fault);
@@ -132,7 +131,7 @@ impl Rulebook {
             } else if decl.replace {
                 let fault =
                     Diagnostic::error(decl.name.span, format!("The sheet `{name}` has no field `{field}` to replace."));
-                self.faults.push(fault.maybe_hint(did_you_mean(field, fields.keys().map(Text::as_str))));
+                self.faults.push(fault.maybe_hint(self.guess(field, fields.keys().map(Text::as_str))));
             } else {
                 // The fault is in whichever came later, which may be an amendment of the parent.
                 let mut both = [(def, decl), (plan.fields[original].def, plan.fields[original].decl)];

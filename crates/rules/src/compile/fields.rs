@@ -83,7 +83,11 @@ impl<'a> Compiler<'a> {
 
     fn no_field(&self, kind: KindId, name: &Name) -> Diagnostic {
         let fields = self.possible_fields(kind).map(|field| field.name.as_str());
-        let hint = self.book.field_off(&name.text).map(str::to_owned).or_else(|| did_you_mean(&name.text, fields));
+        let hint = self
+            .book
+            .field_off(&name.text)
+            .map(str::to_owned)
+            .or_else(|| self.may_guess().then(|| did_you_mean(&name.text, fields))?);
         let kind = &self.book.kind(kind).name;
         Diagnostic::error(name.span, format!("A `{kind}` has no field `{}`.", name.text)).hint(
             hint.unwrap_or_else(|| format!("To add one, write `amend sheet {kind} {{ {}: number = 0 }}`.", name.text)),
@@ -123,7 +127,7 @@ impl<'a> Compiler<'a> {
                 .book
                 .field_off(&name)
                 .map(str::to_owned)
-                .or_else(|| did_you_mean(&name, anywhere.iter().map(Text::as_str)));
+                .or_else(|| self.may_guess().then(|| did_you_mean(&name, anywhere.iter().map(Text::as_str)))?);
             let message = format!("No sheet, table or record has a field `{name}`.");
             self.faults.push((function, Diagnostic::error(span, message).maybe_hint(hint)));
         }

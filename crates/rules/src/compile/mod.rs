@@ -278,6 +278,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    fn may_guess(&self) -> bool {
+        self.faults.len() < crate::limits::FAULTS_WITH_GUESSES
+    }
+
     fn report(&mut self, fault: Diagnostic) {
         self.faults.push((self.scope.function, fault));
     }

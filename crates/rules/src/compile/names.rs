@@ -181,6 +181,10 @@ impl Compiler<'_> {
             Meaning::Ambiguous(choices) => Diagnostic::error(span, format!("More than one table is called `{name}`."))
                 .hint(format!("Write {}.", listed(choices.iter().map(|choice| format!("`{choice}`")), "or"))),
             Meaning::Def(_) | Meaning::Unknown => {
+                let fault = Diagnostic::error(span, format!("There is nothing called `{name}`."));
+                if !self.may_guess() {
+                    return fault;
+                }
                 let sheets = self.world.sheets.keys().filter(|_| self.scope.names_sheets);
                 let sheets: Vec<String> = sheets.map(|id| snake_case(&self.world.name_of(*id))).collect();
                 let fields = self.scope.sheet.iter().flat_map(|(_, kind)| &self.book.kind(*kind).fields);
@@ -194,7 +198,7 @@ impl Compiler<'_> {
                         format!("Text goes in quotes, as in \"{name}\". `houserule list` shows a book's names.")
                     })
                 });
-                Diagnostic::error(span, format!("There is nothing called `{name}`.")).maybe_hint(hint)
+                fault.maybe_hint(hint)
             }
         }
     }

@@ -123,7 +123,8 @@ impl<'a> Worker<'a> {
             steps += 2 + self.simulator.drawn / 4 + self.simulator.take_work();
             self.tally.count(outcome);
         }
-        if self.tally.size > limits::SOLVER_BYTES / 32 {
+        // Each core keeps its own.
+        if self.tally.size * rayon::current_num_threads() > limits::SOLVER_BYTES / 32 {
             return Err(Fault::limit("Keeping more than 1 GiB of different outcomes")
                 .hint("Ask for fewer trials, or for one figure of the result."));
         }

@@ -80,12 +80,9 @@ impl<'a> Budget<'a> {
         if states > self.most_states as f64 { Err(Stop::TOO_MANY) } else { Ok(()) }
     }
 
-    /// Gives up as soon as the work that is known to lie ahead would pass the limit.
-    pub fn check(&self, work_ahead: u64, bytes: usize) -> Result<(), Stop> {
-        self.expect_states(self.states as f64)?;
-        if self.work.saturating_add(work_ahead) > self.most_work {
-            return Err(Stop::TOO_LONG);
-        }
+    /// Whether there is room for so much beside the sources.
+    #[inline]
+    pub fn hold(&self, bytes: usize) -> Result<(), Stop> {
         // Tables double as they grow, so half the limit in use may be all of it taken.
         if self.is_modest && self.bytes + bytes > limits::SOLVER_BYTES / 8 {
             return Err(Stop::TooLarge("it needs more than the browser table's limit of 256 MiB"));
@@ -93,6 +90,16 @@ impl<'a> Budget<'a> {
         if self.bytes + bytes > limits::SOLVER_BYTES / 2 {
             return Err(Stop::TooLarge("it needs more than the solver's limit of 1 GiB"));
         }
+        Ok(())
+    }
+
+    /// Gives up as soon as the work that is known to lie ahead would pass the limit.
+    pub fn check(&self, work_ahead: u64, bytes: usize) -> Result<(), Stop> {
+        self.expect_states(self.states as f64)?;
+        if self.work.saturating_add(work_ahead) > self.most_work {
+            return Err(Stop::TOO_LONG);
+        }
+        self.hold(bytes)?;
         let goes_on = self.progress.is_none_or(|progress| progress(Progress::Solving { states: self.states }));
         if goes_on { Ok(()) } else { Err(Stop::Cancelled) }
     }

@@ -102,6 +102,8 @@ pub(super) struct Graph<'a> {
     pub loop_entries: FxHashMap<Pc, i64>,
     pub nodes: IndexSet<Node, FxBuildHasher>,
     pub exits: IndexSet<Ending, FxBuildHasher>,
+    /// What the exits' values hold.
+    exit_items: usize,
     pub chain: Chain,
     pub states: States,
     /// By the number of dice, and the weights of the faces asked about and of the others.
@@ -138,6 +140,7 @@ impl<'a> Graph<'a> {
             binomials: FxHashMap::default(),
             nodes: IndexSet::default(),
             exits: IndexSet::default(),
+            exit_items: 0,
             chain: Chain::default(),
             states: States::default(),
             branches: FxHashMap::default(),
@@ -153,11 +156,16 @@ impl<'a> Graph<'a> {
             + self.nodes.len() * 48
             + self.targets.len() * 24
             + self.chain.edge_count() * 4
-            + self.exits.len() * 96
+            + self.exits.len() * 80
+            + self.exit_items * size_of::<Value>()
     }
 
     pub fn exit(&mut self, ending: impl Into<Ending>) -> Target {
-        Target::Exit(self.exits.insert_full(ending.into()).0 as u32)
+        let (exit, is_new) = self.exits.insert_full(ending.into());
+        if is_new && let Ending::Value(value, _) = &self.exits[exit] {
+            self.exit_items += value.bulk().0;
+        }
+        Target::Exit(exit as u32)
     }
 
     /// The node for a fork at a site, from the machine's state.
@@ -254,6 +262,7 @@ impl<'a> Graph<'a> {
                     self.machine.set(site.to, value.clone());
                     self.machine.steps = 0;
                     solver.budget.spend(0)?;
+                    solver.budget.hold(self.bytes())?;
                     self.run_stretch(solver, site)
                         .map(|()| self.states.save_landing(&self.machine, &solver.flows, site, *writes))
                         .map_err(|fault| Err(fault).into())
@@ -296,8 +305,9 @@ impl<'a> Graph<'a> {
     #[inline]
     pub fn run_on(&mut self, solver: &mut Solver<'a>) -> Result<Target, Stop> {
         self.machine.steps = 0;
-        // One fork may have many branches, each as long as a whole run.
+        // One fork may have many branches, each as long as a whole run and as large as any value.
         solver.budget.spend(0)?;
+        solver.budget.hold(self.bytes())?;
         self.advance_from(solver, Step::Run)
     }
 

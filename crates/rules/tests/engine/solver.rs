@@ -187,6 +187,30 @@ fn what_is_too_large_is_simulated_or_refused() {
     assert!(odds(&book, text, Effort::Exact).unwrap_err().message.contains("too large"));
 }
 
+/// Each of the 60 outcomes is a list of a million items, so together they take 900 MiB or more.
+#[test]
+fn memory_is_counted_within_one_fork() {
+    let book = rules("");
+    for text in ["let n = d60; [n] + (2..1000000)", "let n = d60; let xs = [n] + (2..1000000); xs[d2]"] {
+        assert!(odds(&book, text, Effort::Exact).unwrap_err().message.contains("1 GiB"), "{text}");
+    }
+}
+
+/// Ten lists of a million items take over half of 256 MiB, which is where a modest solver stops.
+#[test]
+fn modest_effort_simulates_sooner() {
+    let text = "let n = d10; [n] + (2..1000000)";
+    let book = rules("");
+    assert_eq!(odds(&book, text, Effort::Best).unwrap().method, Method::Exact);
+    // Only the reason matters here, so the simulation is stopped as it starts.
+    let progress = |progress| matches!(progress, houserule_rules::Progress::Solving { .. });
+    let request =
+        houserule_rules::OddsRequest { effort: Effort::Modest, progress: Some(&progress), ..Default::default() };
+    let stopped = crate::compile(&book, text, &houserule_rules::World::default()).odds(&request).unwrap_err();
+    assert!(stopped.message.contains("stopped"), "{stopped}");
+    assert_eq!(odds(&book, "4d6kh3", Effort::Modest).unwrap().method, Method::Exact);
+}
+
 #[test]
 fn a_player_gets_an_estimate_of_heavy_dice() {
     let (book, world) = (rules(""), houserule_rules::World::default());
