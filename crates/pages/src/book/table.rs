@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use houserule_rules::book::SectionId;
 use houserule_rules::table::{Cell, Draw, Table};
-use houserule_rules::{Effort, Goal, OddsRequest, Rulebook, World};
+use houserule_rules::{Effort, Formula, Goal, OddsRequest, Rulebook, World};
 use maud::{Markup, html};
 
 use super::{Pages, Played};
@@ -114,6 +114,18 @@ pub(crate) fn is_short(text: &str) -> bool {
     text.chars().nth(SHORT).is_none()
 }
 
+/// `{2d6} wolves` reads as a book would print it. Braces round anything else tell a name from the words beside it.
+fn unbraced(text: &str) -> String {
+    let mut pieces = text.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |words, piece| match piece.split_once('}') {
+        Some((dice, rest)) if Formula::parse(dice).is_ok_and(|formula| formula.first_term().is_some()) => {
+            words + dice + rest
+        }
+        _ => words + "{" + piece,
+    })
+}
+
 impl Pages<'_> {
     pub(super) fn played_table(&self, played: &Played) -> Markup {
         let (book, table) = (self.edition.book, &played.table);
@@ -217,9 +229,9 @@ impl Pages<'_> {
                 }
                 None => self.address(target, !target.contains(['.', ':', '/']), section),
             };
-            pieces.push(html! { (self.with_dice(before)) @if let Some(address) = address { a href=(address) { (label) } } @else { (label) } });
+            pieces.push(html! { (self.with_dice(&unbraced(before))) @if let Some(address) = address { a href=(address) { (label) } } @else { (label) } });
             from = bytes.end;
         }
-        html! { @for piece in pieces { (piece) } (self.with_dice(&cell.text[from..])) }
+        html! { @for piece in pieces { (piece) } (self.with_dice(&unbraced(&cell.text[from..]))) }
     }
 }

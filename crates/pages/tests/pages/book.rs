@@ -126,6 +126,12 @@ fn links_lead_to_sections() {
 }
 
 #[test]
+fn dice_in_a_cell_are_printed_without_their_braces() {
+    let page = alone("# A\n\n| d2 | Met |\n|-|-|\n| 1 | {2d6+1} wolves and {d4} bats |\n| 2 | {mood} { orcs {3} |\n");
+    assert_reads(&page, &["2d6+1 wolves and d4 bats", "{mood} { orcs {3}"], &[]);
+}
+
+#[test]
 fn a_link_to_a_heading_may_be_escaped() {
     let page = alone("# A\n\n[there](#Caf%C3%A9%20Royal)\n\n## Café Royal\n");
     assert!(page.contains("<a href=\"#notes-caf%C3%A9-royal\">there</a>"), "{page}");

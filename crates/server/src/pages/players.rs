@@ -90,9 +90,9 @@ fn books(visit: &Visit) -> Markup {
             @for book in books {
                 @let is_shared = state.is_book_shared(&book.name);
                 li.thing {
-                    span { (book.name) @if is_shared { " " span.chip.good { "open" } } }
+                    span { (book.name) " " @if is_shared { span.chip.good { "open" } } @else { span.chip.secret { "closed" } } }
                     @let (label, shared) = if is_shared { ("Close", "") } else { ("Open", "yes") };
-                    (Button::post("/players/books", label).quiet().with("book", &book.name).with("shared", shared).named(format!("{label} {}", book.name)))
+                    (Button::post("/players/books", &format!("{label} it")).quiet().with("book", &book.name).with("shared", shared).named(format!("{label} {}", book.name)))
                 }
             }
         }

@@ -111,6 +111,8 @@ async fn the_workshop_shows_what_a_draft_would_change() {
     let draft = &RULES.replace("| storm |", "| drizzle |").replace("The miller lies.", "Calmer *days*.");
     let preview = referee.post("/workshop/preview", &[("text", draft)]).await;
     preview.shows("<td>storm</td><td>drizzle</td>").shows("+25.00%").shows("Calmer <em>days</em>.");
+    let linked = &format!("{RULES}\n## Tides\n\nSee [the moon](#moon).\n\n## Moon\n\nIt is full.\n");
+    referee.post("/workshop/preview", &[("text", linked)]).await.shows("See <a href=\"#");
 }
 
 #[tokio::test]
