@@ -182,6 +182,7 @@ fn meaning(book: &Rulebook, def: &Def) -> String {
         (_, DefBody::Table(table)) => {
             let reading = table.reading.trim_start_matches("rolled").trim_start_matches(", ");
             let fault = table.faults.iter().any(|fault| fault.is_error()).then_some("has an error: see `check`");
+            let fault = fault.or_else(|| (!table.slips().is_empty()).then_some("has a slip: see `check`"));
             let parts = [
                 &die_of(def).unwrap_or_default(),
                 &counted(table.rows.len(), "row"),

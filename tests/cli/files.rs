@@ -157,7 +157,7 @@ fn vault() -> Desk {
         .file("vault/Wilds/Road.md", "---\ntags: [road]\n---\n| `dice: d2` | Meeting |\n|--|--|\n| 1 | `dice: 1d4` [[Mood|cross]] `dice: [[Beasts^small]]` |\n| 2 | [[Nowhere]] |\n")
         .file("vault/Mood.md", "1. sleepy\n2. angry\n3. sad\n")
         .file("vault/Beasts.md", "- rat\n- bat\n\n^small\n\nBigger:\n\n- ox\n- elk\n\n^big\n")
-        .file("vault/Broken.md", "| d6 | Thing |\n|--|--|\n| 1 | a |\n| 2 | b |\n| three | c |\n")
+        .file("vault/Broken.md", "| d6 | Thing |\n|--|--|\n| 1 | a |\n| 2 | b |\n| three | c |\n| four | d |\n")
         .file("vault/Latin.md", b"caf\xe9")
         .file("vault/.trash/Mood.md", "1. x\n2. y\n3. z\n")
         .file("vault/_site/Mood.md", "1. x\n2. y\n3. z\n")

@@ -17,6 +17,7 @@ mod limits;
 mod list;
 mod mistakes;
 mod notation;
+mod notes;
 mod odds;
 mod print;
 mod prompt;

@@ -4,6 +4,7 @@ mod arithmetic;
 mod assign;
 mod call;
 mod condition;
+mod detours;
 mod effects;
 mod emit;
 mod expression;

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::scope::{Known, Sink, Type};
 use super::{Compiler, Unit};
 use crate::book::{DefBody, DefId};
-use crate::code::{Op, Operand, Primitive, Reg, TableCode};
+use crate::code::{GOAL, Op, Operand, Primitive, Reg, TableCode};
 use crate::diagnostic::Diagnostic;
+use crate::formula::Formula;
 use crate::machine::not_random;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
@@ -22,6 +23,8 @@ pub(super) enum Part {
     Roll,
     /// The same for a table of one field, and gives that cell alone. "Roll again" is then a tail call.
     RollCell,
+    /// One of the rolls of "roll twice", which passes over such rows.
+    FurtherRoll,
     Row(usize),
     Cell(usize, usize),
 }
@@ -88,6 +91,11 @@ impl Compiler<'_> {
         };
         let errors = self.code.tables[index as usize].table.faults.iter().filter(|fault| fault.is_error());
         self.faults.extend(errors.map(|error| (self.scope.function, error.clone())));
+        if self.scope.function == GOAL {
+            // One is enough to send the referee to `check`.
+            let slip = self.code.tables[index as usize].table.slips().into_iter().next();
+            self.faults.extend(slip.map(|slip| (GOAL, slip)));
+        }
         Known { kind: Type::Table(index), ..self.constant(Value::Table(Arc::new(TableRef { name, index }))) }
     }
 
@@ -107,7 +115,14 @@ impl Compiler<'_> {
         self.index_by(from, &keys, column, to, span)
     }
 
-    fn index_by(&mut self, from: Known, keys: &[Operand], column: Option<u16>, to: Option<Reg>, span: Span) -> Known {
+    pub(super) fn index_by(
+        &mut self,
+        from: Known,
+        keys: &[Operand],
+        column: Option<u16>,
+        to: Option<Reg>,
+        span: Span,
+    ) -> Known {
         let (to, keys) = (self.target(to), self.operands(keys));
         self.emit(Op::Index { to, from: from.operand, keys, column, is_tail: false }, span);
         let kind = match (from.kind, column) {
@@ -132,20 +147,27 @@ impl Compiler<'_> {
         let (def, table, shape) = (code.def, code.table.clone(), code.shape.clone());
         let is_one_rolled_field = shape.names().len() == 1 && !code.row_functions.is_empty();
         self.scope.home = self.book.def(def).book;
+        let is_roll = matches!(part, Part::Roll | Part::RollCell | Part::FurtherRoll);
+        let is_in_notes = self.book.books[self.scope.home.0 as usize].is_plain_notes;
+        let detours = if is_roll { table.detours(is_in_notes) } else { Vec::new() };
         let result = match (part, &table.draw) {
+            (Part::RollCell, Draw::Die(_)) if !detours.is_empty() => {
+                let (modifier, function) = (self.register(), self.function(Unit::Table(index, Part::Roll)));
+                let row = self.invoke(function, &[modifier.into()], None, Span::NOWHERE);
+                self.field_of_row(index, row, 0)
+            }
+            (_, Draw::Die(die)) if !detours.is_empty() => self.roll_with_detours(index, part, die, detours),
             (Part::Roll, Draw::Die(_)) if is_one_rolled_field => {
                 let (modifier, function) = (self.register(), self.function(Unit::Table(index, Part::RollCell)));
                 let cell = self.invoke(function, &[modifier.into()], None, Span::NOWHERE);
                 self.record_of(shape, &[cell.operand], None, table.span)
             }
             (Part::Roll | Part::RollCell, Draw::Die(die)) => {
-                let (modifier, total, die) = (self.register(), self.register(), self.constant(die.clone()));
-                self.roll(die, None, false, Some(total), table.span);
-                self.add_modifier(total, Known::new(modifier, Type::Any), Span::NOWHERE);
+                let (_, total) = self.roll_total(die, table.span);
                 let whole = self.table_value(def, table.span);
                 self.index_by(whole, &[total.into()], (part == Part::RollCell).then_some(0), None, Span::NOWHERE)
             }
-            (Part::Roll | Part::RollCell, _) => {
+            (Part::Roll | Part::RollCell | Part::FurtherRoll, _) => {
                 self.register();
                 self.gather(table.span, |compiler, list| {
                     (0..table.rows.len()).for_each(|row| compiler.try_line(index, row, list))
@@ -165,8 +187,16 @@ impl Compiler<'_> {
         self.send(result, Sink::Return, Span::NOWHERE);
     }
 
+    /// Opens a function that rolls a table. Gives its parameter, which is the modifier, and the die with that added.
+    pub(super) fn roll_total(&mut self, die: &Formula, span: Span) -> (Reg, Reg) {
+        let (modifier, total, die) = (self.register(), self.register(), self.constant(die.clone()));
+        self.roll(die, None, false, Some(total), span);
+        self.add_modifier(total, Known::new(modifier, Type::Any), Span::NOWHERE);
+        (modifier, total)
+    }
+
     /// The row with its text rolled.
-    fn row(&mut self, index: u32, row: usize) -> Known {
+    pub(super) fn row(&mut self, index: u32, row: usize) -> Known {
         let code = &self.code.tables[index as usize];
         let (shape, span, written) = (code.shape.clone(), code.table.rows[row].span, code.rows.parts()[row].clone());
         let cells = written.parts().iter().enumerate().map(|(field, value)| {

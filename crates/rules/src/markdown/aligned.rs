@@ -42,6 +42,9 @@ fn grid(source: Source<'_>, run: &[(&str, Vec<&str>)]) -> Option<Grid> {
     let mut rows: Vec<Vec<_>> =
         run.iter().map(|(_, cells)| cells.iter().map(|cell| source.cell(cell)).collect()).collect();
     let header = (!rows[0].iter().any(is_key) && rows[1].iter().any(is_key)).then(|| rows.remove(0));
+    if rows.len() < 2 {
+        return None;
+    }
     let span = source.span_of(first).to(source.span_of(last));
     Some(Grid { is_doubtful: true, ..Grid::new(span, Origin::Table, header, rows) })
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::heading::Heading;
 use super::outline::{Block, BlockKind};
-use super::{Source, aligned, html, lists, numbered, pipes, run_in};
+use super::{Source, aligned, bare, html, lists, numbered, pipes, run_in};
 use crate::table::grid::{Grid, Origin};
-use crate::table::{Cell, entries};
+use crate::table::{Cell, die, entries};
 
 const DEEPEST_LIST: usize = 4;
 
@@ -36,10 +36,19 @@ pub fn find(source: Source<'_>, body: Range<usize>, blocks: &[Block], has_rules:
                 enclosing.push(block.bytes.end);
                 // Markdown runs an item on into a table that follows it closely.
                 let last = items.last().map_or(block.bytes.start, |last| last.start);
-                let next_solid = solid.get(solid.partition_point(|bytes| bytes.end <= block.bytes.start));
-                let end = next_solid.map_or(body.end, |bytes| bytes.start.min(body.end));
-                if enclosing.len() <= DEEPEST_LIST && last < end && !items.is_empty() {
-                    let items: Vec<_> = items.iter().map(|item| item.start..item.end.min(end)).collect();
+                let end_after = |start: usize| {
+                    let next_solid = solid.get(solid.partition_point(|bytes| bytes.end <= start));
+                    next_solid.map_or(body.end, |bytes| bytes.start.min(body.end))
+                };
+                // In notes, an item may hold a table or a fence of its own.
+                let is_whole = if has_rules {
+                    last < end_after(block.bytes.start)
+                } else {
+                    items.iter().all(|item| item.start < end_after(item.start))
+                };
+                if enclosing.len() <= DEEPEST_LIST && is_whole && !items.is_empty() {
+                    let items: Vec<_> =
+                        items.iter().map(|item| item.start..item.end.min(end_after(item.start))).collect();
                     grids.extend(lists::grids(source, &items, *is_numbered));
                 }
             }
@@ -61,12 +70,14 @@ fn in_text(
     let mut grids: Vec<Grid> = between(text, solid).flat_map(|prose| pipes::tables(source, prose)).collect();
     solid.extend(grids.iter().map(|grid| grid.span.bytes()));
     solid.sort_by_key(|bytes| bytes.start);
+    let is_item = |start| items.binary_search(&start).is_ok();
     for prose in between(text, solid) {
         if !has_rules {
             grids.extend(aligned::grids(source, prose.clone()));
             grids.extend(html::lists(source, prose.clone()));
+            grids.extend(bare::grids(source, prose.clone(), &is_item));
         }
-        grids.extend(numbered::grids(source, prose.clone(), &|start| items.binary_search(&start).is_ok()));
+        grids.extend(numbered::grids(source, prose.clone(), &is_item));
         grids.extend(run_in::grids(source, prose));
     }
     grids.retain(|grid| !(has_rules && grid.origin == Origin::Sentence));
@@ -83,12 +94,18 @@ fn between<'a>(body: &'a Range<usize>, ranges: &'a [Range<usize>]) -> impl Itera
     })
 }
 
-/// The numbered headings right under a heading, such as `11. Beekeeper`. `later` is all the headings after it.
+/// The headings right under a heading, if they are numbered or it starts with a die. `later` is all the headings after it.
 pub fn of_headings(heading: &Heading, later: &[Heading]) -> Option<Grid> {
-    let level =
-        later.first().filter(|next| next.level > heading.level && !entries::splits(&next.words).is_empty())?.level;
+    let level = later.first().filter(|next| next.level > heading.level)?.level;
     let under = later.iter().take_while(|under| under.level >= level).filter(|under| under.level == level);
     let cells: Vec<Cell> = under.map(|under| Cell::plain(under.words.clone(), under.span)).collect();
-    let rows = entries::sequences(&cells, 0).into_iter().next()?.rows;
+    let longest = entries::sequences(&cells, 0).into_iter().max_by_key(|sequence| sequence.rows.len());
+    let rows = match longest {
+        Some(sequence) => sequence.rows,
+        None if die::mentions(&heading.words).next()?.bytes.start == 0 => {
+            cells.iter().map(|cell| vec![cell.clone()]).collect()
+        }
+        None => return None,
+    };
     Some(Grid { is_doubtful: true, ..Grid::new(cells[0].span, Origin::Headings, None, rows) })
 }

@@ -21,12 +21,18 @@ pub fn grids(source: Source<'_>, items: &[Range<usize>], is_numbered: bool) -> V
         return bullets(source, &items);
     }
     // Markdown makes one list of two that stand close together.
-    let number = |index: usize| start_of(&items.get(index)?.marker);
+    let number = |index: usize| number_of(&items, index);
     let starts_again =
         |&index: &usize| number(index - 1) > Some(1) && (number(index), number(index + 1)) == (Some(1), Some(2));
     let starts: Vec<usize> =
         std::iter::once(0).chain((1..items.len()).filter(starts_again)).chain([items.len()]).collect();
     starts.windows(2).map(|ends| numbered(source, &items[ends[0]..ends[1]])).collect()
+}
+
+/// A list that starts `00` counts from nothing.
+fn number_of(items: &[Item], index: usize) -> Option<i64> {
+    let marker = &items.get(index)?.marker;
+    if index == 0 && marker.text == "00" { Some(0) } else { start_of(marker) }
 }
 
 fn span_of(source: Source<'_>, items: &[Item]) -> crate::Span {
@@ -47,7 +53,7 @@ fn numbered(source: Source<'_>, items: &[Item]) -> Grid {
         return Grid::new(span, Origin::KeyedList, None, rows);
     }
     // Markdown lets every item be written `1.`, and numbers them itself.
-    let numbers: Vec<Option<i64>> = items.iter().map(|item| start_of(&item.marker)).collect();
+    let numbers: Vec<Option<i64>> = (0..items.len()).map(|index| number_of(items, index)).collect();
     let as_written = numbers.windows(2).all(|pair| pair[0] < pair[1]);
     let first = numbers[0].unwrap_or(1);
     let row = |(index, Item { marker, words, .. }): (usize, &Item)| {
@@ -61,7 +67,8 @@ fn numbered(source: Source<'_>, items: &[Item]) -> Grid {
 fn bullets(source: Source<'_>, items: &[Item]) -> Vec<Grid> {
     let (span, cells) = (span_of(source, items), words_of(items));
     let sequences = entries::sequences(&cells, 1);
-    if sequences.is_empty()
+    // The numbers of `1 in 6` and `2 in 6` count upwards too.
+    if (sequences.is_empty() || cells.iter().all(|cell| cell.text.contains(" in ")))
         && let Some(rows) = with_chances(&cells)
     {
         return vec![Grid::new(span, Origin::KeyedList, None, rows)];
@@ -88,8 +95,10 @@ fn bullets(source: Source<'_>, items: &[Item]) -> Vec<Grid> {
 pub fn with_chances(cells: &[Cell]) -> Option<Vec<Vec<Cell>>> {
     let parted = |cell: &Cell| {
         let mut partings = entries::partings(&cell.text);
-        let (key, _, words) =
-            partings.find(|(key, mark, words)| mark.is_some() && !words.is_empty() && chance(key).is_some())?;
+        let (key, words) = partings.find_map(|(key, mark, words)| {
+            let words = words.strip_prefix("chance of ").or(mark.map(|_| words))?;
+            (!words.is_empty() && chance(key).is_some()).then_some((key, words))
+        })?;
         Some(vec![Cell::plain(key, cell.span), cell.after(cell.text.len() - words.len())])
     };
     let rows: Vec<_> = cells.iter().map(parted).collect();
@@ -110,6 +119,8 @@ fn item(source: Source<'_>, mut bytes: Range<usize>) -> Item {
     }
     let text = lines::split_block_id(text).map_or(text, |(before, _)| before.trim_end());
     let (marker, words) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
+    // A task's box.
+    let words = ["[ ] ", "[x] ", "[X] "].iter().find_map(|task| words.trim_start().strip_prefix(task)).unwrap_or(words);
     let joined = lines::of(words).map(lines::content).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
     let marker = Cell::plain(marker.trim_end_matches(['.', ')']), source.span_of(marker));
     Item { marker, words: inline::read(&joined, source.span_of(words.trim())), bytes }

@@ -1,6 +1,8 @@
 //! From a Markdown file to its sections, tables and code.
 
+mod across;
 mod aligned;
+mod bare;
 mod grids;
 mod heading;
 mod html;
@@ -94,18 +96,30 @@ pub fn read(file: FileId, path: &str, text: &str) -> Document {
         std::iter::once(outline.start).chain(outline.headings.iter().map(|h| h.bytes.end)).collect();
     let ends = outline.headings.iter().map(|heading| heading.bytes.start).chain([text.len()]);
 
-    let mut blocks = outline.blocks.into_iter().peekable();
-    let mut above: Vec<&heading::Heading> = Vec::new();
-    let mut sections = Vec::with_capacity(headings.len());
-    let note = Note::new(text, &text[..outline.start], has_rules);
+    let front_matter = &text[..outline.start];
+    let note = Note::new(text, front_matter, has_rules);
+    let title = lines::of(front_matter).find_map(|line| line.strip_prefix("title:"));
+    let mut above: Vec<usize> = Vec::new();
+    let mut readers = Vec::with_capacity(headings.len());
     for (((index, heading), start), end) in headings.iter().enumerate().zip(starts).zip(ends) {
-        above.retain(|parent| parent.level < heading.level);
-        let blocks = std::iter::from_fn(|| blocks.next_if(|block| block.bytes.start < end)).collect();
-        let parents: Vec<&str> = above.iter().rev().map(|parent| parent.words.as_str()).collect();
-        let (later, body) = (&headings[index + 1..], start.min(end)..end);
-        sections.push(section::Reader { source, note: &note, heading, parents: &parents, later, body }.section(blocks));
-        above.push(heading);
+        above.retain(|&parent| headings[parent].level < heading.level);
+        let parents = above.iter().rev().map(|&parent| headings[parent].words.as_str()).chain(title).collect();
+        let (parent, later, body) = (above.last().copied(), &headings[index + 1..], start.min(end)..end);
+        readers.push(section::Reader { source, note: &note, heading, parent, parents, later, body });
+        above.push(index);
     }
+    let mut rest = outline.blocks.into_iter().peekable();
+    let own_blocks = |reader: &section::Reader<'_>| {
+        std::iter::from_fn(|| rest.next_if(|block| block.bytes.start < reader.body.end)).collect()
+    };
+    let blocks: Vec<Vec<outline::Block>> = readers.iter().map(own_blocks).collect();
+    let mut grids: Vec<_> = readers.iter().zip(&blocks).map(|(reader, blocks)| reader.grids(blocks)).collect();
+    if !has_rules {
+        across::join(&readers, &mut grids);
+        across::mark_twins(&mut grids);
+    }
+    let sections =
+        readers.iter().zip(blocks).zip(grids).map(|((reader, blocks), grids)| reader.section(blocks, grids)).collect();
     Document { file, sections, faults: outline.faults }
 }
 

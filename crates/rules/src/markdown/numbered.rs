@@ -28,7 +28,8 @@ pub fn grids(source: Source<'_>, bytes: Range<usize>, is_item: &dyn Fn(usize) ->
     let cell = |entry: &Entry<'_>| {
         let words = entry.lines.iter().map(|line| line.trim_end_matches('\\')).collect::<Vec<_>>().join(" ");
         let words = lines::split_block_id(&words).map_or(&*words, |(words, _)| words.trim_end());
-        inline::read(if entry.is_item { words } else { lines::without_bullet(words) }, span_of(entry, entry))
+        let words = if entry.is_item { words } else { lines::without_bullet(words) };
+        inline::read(&rolls::with_plain_digits(words), span_of(entry, entry))
     };
     let cells: Vec<Cell> = entries.iter().map(cell).collect();
     let grid = |Sequence { members, rows, may_be_amounts }| {
@@ -88,9 +89,10 @@ fn is_first(line: &str) -> bool {
 
 /// A line from its first number on, if no more than marks and words such as `On a` come before it.
 fn key_start(line: &str) -> Option<&str> {
+    let is_face = |letter: char| ('⚀'..='⚅').contains(&letter);
     let line = rolls::without_opening(line.trim_start_matches(['*', '_']));
     let line = line.trim_start_matches(|first: char| {
-        "*_([`<>≤≥".contains(first) || (!first.is_ascii() && !first.is_alphanumeric())
+        "*_([`<>≤≥#".contains(first) || (!first.is_ascii() && !first.is_alphanumeric() && !is_face(first))
     });
-    line.starts_with(|first: char| first.is_ascii_digit()).then_some(line)
+    line.starts_with(|first: char| first.is_numeric() || is_face(first)).then_some(line)
 }

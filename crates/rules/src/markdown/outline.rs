@@ -51,7 +51,7 @@ pub fn read(source: Source<'_>) -> Outline {
     while let Some((event, bytes)) = events.next() {
         let written = || &source.text[bytes.clone()];
         match event {
-            // A table or numbered lines with `---` right under them are no heading, and nor is a list item.
+            // A table or a run of lines with `---` right under them are no heading, and nor is a list item.
             Event::Start(Tag::Heading { level, .. })
                 if written().starts_with('#') || (!has_rows(written()) && open_lists.is_empty()) =>
             {
@@ -84,7 +84,9 @@ pub fn read(source: Source<'_>) -> Outline {
 }
 
 fn has_rows(text: &str) -> bool {
-    text.contains('|') || lines::of(text).filter(|line| line.trim_start().starts_with(char::is_numeric)).count() > 1
+    text.contains('|')
+        || lines::of(text.trim_end()).count() > 4
+        || lines::of(text).filter(|line| line.trim_start().starts_with(char::is_numeric)).count() > 1
 }
 
 fn after_front_matter(text: &str) -> usize {

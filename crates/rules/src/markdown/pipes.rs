@@ -21,7 +21,7 @@ pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     let mut html_end = 0;
     // Some editors leave an empty line after every row.
     let (mut is_spaced, mut follows_gap) = (false, false);
-    for line in lines::of(text).map(lines::content) {
+    for line in rows_and_lines(text) {
         let start = source.span_of(line).start as usize;
         if start < html_end {
             continue;
@@ -49,6 +49,33 @@ pub fn tables(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     grids.extend(table(source, &run));
     grids.retain(|grid| !grid.rows.is_empty() || grid.has_header());
     grids
+}
+
+/// Each line, but a row whose last cell runs on over several is one.
+fn rows_and_lines(text: &str) -> impl Iterator<Item = &str> {
+    const MOST_LINES: usize = 8;
+    let offset = move |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+    let mut lines = lines::of(text).map(lines::content);
+    std::iter::from_fn(move || {
+        let line = lines.next()?;
+        if !line.starts_with('|') || line.ends_with('|') || is_rule(line) {
+            return Some(line);
+        }
+        let mut ahead = lines.clone().take(MOST_LINES).enumerate();
+        let Some((before, piped)) = ahead.find(|(_, next)| next.contains('|')) else { return Some(line) };
+        let count = match (piped.len() > 1 && piped.starts_with('|'), piped.ends_with('|')) {
+            (false, true) if !is_rule(piped) => before + 1,
+            (true, _)
+                if lines.clone().take(before).all(|next| !next.is_empty() && !lines::is_title(next))
+                    && !ahead.next().is_some_and(|(_, next)| is_rule(next)) =>
+            {
+                before
+            }
+            _ => 0,
+        };
+        let last = lines.by_ref().take(count).last().unwrap_or(line);
+        Some(&text[offset(line)..offset(last) + last.len()])
+    })
 }
 
 /// The table in a run of lines that all hold a pipe.

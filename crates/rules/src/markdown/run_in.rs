@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Source, lines};
-use crate::table::draw::unkeyed;
+use super::{Source, lines, lists};
+use crate::table::draw::{chance, is_common, unkeyed};
 use crate::table::entries::{self, Split};
-use crate::table::grid::{Grid, Origin, follows};
+use crate::table::grid::{Grid, Origin, end_of, follows, start_of};
 use crate::table::{Cell, die};
 
 const LONGEST_PARAGRAPH: usize = 6_000;
@@ -15,7 +15,8 @@ pub fn grids(source: Source<'_>, bytes: Range<usize>) -> Vec<Grid> {
     let paragraphs = paragraphs(source, bytes).into_iter().filter(|paragraph| paragraph.len() < LONGEST_PARAGRAPH);
     let grids_in = |paragraph| {
         let mut grids = keyed(source, paragraph);
-        grids.extend(grids.is_empty().then(|| unkeyed(source, paragraph)).flatten());
+        let otherwise = || with_chances(source, paragraph).or_else(|| unkeyed(source, paragraph));
+        grids.extend(grids.is_empty().then(otherwise).flatten());
         grids
     };
     paragraphs.flat_map(grids_in).collect()
@@ -77,7 +78,8 @@ fn keyed<'a>(source: Source<'a>, paragraph: &'a str) -> Vec<Grid> {
     let mut first = 0;
     while first < starts.len() {
         let chain = chain_from(first, &starts);
-        let is_table = chain.len() > 2
+        let is_range = |&index: &usize| starts[index].splits.iter().any(|split| split.run.0 < split.run.1);
+        let is_table = (chain.len() > 2 || chain.len() == 2 && chain.iter().any(is_range))
             && chain.iter().filter(|&&index| !starts[index].starts_line).count() * 3 >= chain.len()
             && chain.iter().filter(|&&index| starts[index].is_set_off).count() * 4 >= chain.len() * 3;
         let places: Vec<usize> = chain.iter().map(|&index| starts[index].at).collect();
@@ -111,14 +113,13 @@ fn chain_from(first: usize, starts: &[Start<'_>]) -> Vec<usize> {
 fn grid<'a>(source: Source<'a>, paragraph: &'a str, places: &[usize]) -> Option<Grid> {
     let last = places[places.len() - 1];
     let (before, entries) = (&paragraph[..places[0]], &paragraph[places[0]..last]);
-    // An aside in brackets is left to its sentence.
-    if before.matches('(').count() + entries.matches('(').count()
-        > before.matches(')').count() + entries.matches(')').count()
-    {
-        return None;
+    let mut rest = paragraph[last..].lines().next()?;
+    // An aside in brackets is left to its sentence, unless it names its own die.
+    if paragraph[..last].matches('(').count() > paragraph[..last].matches(')').count() {
+        before.rsplit_once('(').filter(|(_, aside)| die::is_mentioned(aside))?;
+        rest = rest.split_once(')')?.0;
     }
     // The last entry ends with its sentence, unless each is a sentence or more.
-    let rest = paragraph[last..].lines().next()?;
     let full_stop = rest.match_indices(". ").map(|(at, _)| at + 1).find(|&at| rest[..at].contains(char::is_alphabetic));
     let end = last + full_stop.filter(|_| !entries.trim_end().ends_with('.')).unwrap_or(rest.len());
     let entry = |(index, &at): (usize, &usize)| {
@@ -130,21 +131,50 @@ fn grid<'a>(source: Source<'a>, paragraph: &'a str, places: &[usize]) -> Option<
     };
     let cells: Vec<Cell> = places.iter().enumerate().map(entry).collect();
     let rows = entries::one_sequence(&cells).filter(|rows| rows.iter().all(|row| !row[1].is_empty()))?;
-    // A line that holds nothing else, with a colon after each key, needs no die.
+    // A line that holds nothing else, with a colon after each key or the keys of a common die, needs no die.
     let start = before.trim_end().strip_suffix("On a").map_or(before.len(), str::len);
-    let is_alone = places[0] == 0 && cells.iter().all(|cell| cell.text.contains(": "));
+    let is_common_die = start_of(&rows[0][0]) == Some(1)
+        && end_of(&rows[rows.len() - 1][0]).is_some_and(|top| top > 4 && is_common(top));
+    let opens_line = places[0] == 0 || before.trim_end_matches(' ').ends_with('\n');
+    let is_alone = rows.len() > 2
+        && (opens_line && is_common_die || places[0] == 0 && cells.iter().all(|cell| cell.text.contains(": ")));
     let origin = if is_alone { Origin::KeyedList } else { Origin::Sentence };
     Some(Grid { is_doubtful: !is_alone, ..Grid::new(source.span_of(&paragraph[start..end]), origin, None, rows) })
+}
+
+/// `Hoard: 2d6 sp; 50%: a gem; 5%: a map`
+fn with_chances(source: Source<'_>, paragraph: &str) -> Option<Grid> {
+    (paragraph.matches('%').nth(1).is_some() && paragraph.contains(';')).then_some(())?;
+    let labelled = paragraph
+        .split_once(':')
+        .filter(|(label, _)| !label.contains(';') && chance(label.trim_matches('*')).is_none());
+    let list = labelled.map_or(paragraph, |(_, list)| list.trim_start_matches(['*', '_'])).trim();
+    let cells: Vec<Cell> = list.split(';').map(|entry| source.cell(entry.trim_end_matches('.'))).collect();
+    Some(Grid::new(source.span_of(list), Origin::Sentence, None, lists::with_chances(&cells)?))
 }
 
 /// Short results parted by commas, which are a table only if there is one for each face of the die named before them.
 fn unkeyed<'a>(source: Source<'a>, paragraph: &'a str) -> Option<Grid> {
     const LONGEST_RESULT: usize = 60;
+    let in_bold = || Some(paragraph.split_at(paragraph.strip_prefix("**")?.find("**")? + 4));
     let (label, list) = paragraph
         .split_once([':', '\n'])
         .filter(|(label, _)| die::is_mentioned(label) || label.len() < 40 && !label.contains(','))
+        .or_else(in_bold)
         .unwrap_or(("", paragraph));
     let list = list.trim_start_matches(['*', '_', ':']).trim().trim_end_matches('.');
+    let cell = |result: &'a str| {
+        let result = result.trim();
+        source.cell(result.strip_prefix("or ").or(result.strip_prefix("and ")).unwrap_or(result))
+    };
+    let doubtful = |rows| Grid { is_doubtful: true, ..Grid::new(source.span_of(list), Origin::Sentence, None, rows) };
+    // `rats (1-3), bats (4-5) or cats (6)`
+    if list.ends_with(')') && die::is_mentioned(label) {
+        let results = list.split_inclusive(')').map(|result| cell(result.trim_start_matches(SEPARATORS)));
+        if let Some(rows) = entries::keyed_at_end(&results.collect::<Vec<_>>()) {
+            return Some(doubtful(rows));
+        }
+    }
     let separator =
         [';', '|', '·', '•', ',', '/', '、'].into_iter().find(|&separator| list.matches(separator).count() > 2)?;
     let results: Vec<&str> = list.split(separator).map(str::trim).collect();
@@ -154,11 +184,5 @@ fn unkeyed<'a>(source: Source<'a>, paragraph: &'a str) -> Option<Grid> {
     {
         return None;
     }
-    let row = |result: &&'a str| {
-        vec![source.cell(result.strip_prefix("or ").or(result.strip_prefix("and ")).unwrap_or(result))]
-    };
-    Some(Grid {
-        is_doubtful: true,
-        ..Grid::new(source.span_of(list), Origin::Sentence, None, results.iter().map(row).collect())
-    })
+    Some(doubtful(results.into_iter().map(|result| vec![cell(result)]).collect()))
 }

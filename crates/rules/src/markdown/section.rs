@@ -18,8 +18,10 @@ pub struct Reader<'a> {
     pub source: Source<'a>,
     pub note: &'a Note<'a>,
     pub heading: &'a Heading,
-    /// The headings above its own, nearest first.
-    pub parents: &'a [&'a str],
+    /// The index of the section that holds it.
+    pub parent: Option<usize>,
+    /// The headings above its own, nearest first, and then the title in the front matter.
+    pub parents: Vec<&'a str>,
     /// All the headings after its own.
     pub later: &'a [Heading],
     pub body: Range<usize>,
@@ -35,10 +37,8 @@ pub struct Found {
 }
 
 impl Reader<'_> {
-    pub fn section(&self, blocks: Vec<Block>) -> Section {
+    pub fn section(&self, blocks: Vec<Block>, grids: Vec<Grid>) -> Section {
         let Reader { source, heading, .. } = *self;
-        let mut grids = grids::find(source, self.body.clone(), &blocks, self.note.has_rules);
-        grids.extend(grids::of_headings(heading, self.later).filter(|_| !self.note.has_rules));
         let mut parts: Vec<Part> = Vec::new();
         let mut fences: Vec<(Span, Range<usize>)> = Vec::new();
         for block in blocks {
@@ -95,14 +95,18 @@ impl Reader<'_> {
         grids.into_iter().filter(is_plainly_table).map(found).collect()
     }
 
-    fn tables(&self, grids: Vec<Grid>, code: &[Part]) -> Vec<Found> {
-        // Where the last block of code before a grid ends.
-        let code_before = |grid: &Grid| {
-            code[..code.partition_point(|part| part.span.end <= grid.span.start)]
-                .last()
-                .map_or(0, |part| part.span.end as usize)
-        };
-        let is_beside_table = grids.iter().any(is_plainly_table);
+    /// All that could be a table, untangled, and with the halves of long tables joined.
+    pub fn grids(&self, blocks: &[Block]) -> Vec<Grid> {
+        let mut grids = grids::find(self.source, self.body.clone(), blocks, self.note.has_rules);
+        if !self.note.has_rules {
+            grids.extend(grids::of_headings(self.heading, self.later));
+        }
+        if self.heading.role == Role::Amend {
+            return grids;
+        }
+        let is_code = |block: &&Block| matches!(block.kind, BlockKind::Rules(_) | BlockKind::Odds(_));
+        let code: Vec<usize> = blocks.iter().filter(is_code).map(|block| block.bytes.end).collect();
+        let code_before = |place: u32| code.partition_point(|&end| end <= place as usize);
         let mut whole: Vec<Grid> = Vec::new();
         for grid in grids.into_iter().flat_map(|grid| self.untangle(grid)) {
             // Lists inside the first half may stand between the two, but no table.
@@ -110,7 +114,7 @@ impl Reader<'_> {
             let since = whole.len().saturating_sub(MOST_BETWEEN);
             let since = since + whole[since..].iter().rposition(is_plainly_table).unwrap_or(0);
             match whole[since..].iter_mut().rfind(|half| layout::continues(half, &grid)) {
-                Some(half) if code_before(&grid) <= half.span.end as usize => {
+                Some(half) if code_before(grid.span.start) == code_before(half.span.end) => {
                     half.span = half.span.to(grid.span);
                     half.rows.extend(grid.rows);
                     half.faults.extend(grid.faults);
@@ -118,6 +122,20 @@ impl Reader<'_> {
                 _ => whole.push(grid),
             }
         }
+        if !self.note.has_rules {
+            layout::join_restarted(&mut whole, &self.heading.words);
+        }
+        whole
+    }
+
+    fn tables(&self, whole: Vec<Grid>, code: &[Part]) -> Vec<Found> {
+        // Where the last block of code before a grid ends.
+        let code_before = |grid: &Grid| {
+            code[..code.partition_point(|part| part.span.end <= grid.span.start)]
+                .last()
+                .map_or(0, |part| part.span.end as usize)
+        };
+        let is_beside_table = whole.iter().any(is_plainly_table);
         let mut found: Vec<Found> = Vec::new();
         let mut lead_from = self.body.start;
         let mut last: Option<(Span, Origin)> = None;
@@ -139,6 +157,10 @@ impl Reader<'_> {
             };
             lead_from = if outer.is_some() { lead_from } else { from };
             let (lead, place) = (self.lead(from.max(code_before(&grid)), &grid), (grid.span, grid.origin));
+            // Bare lines around a table are remarks on it.
+            if is_beside_table && grid.is_doubtful && grid.origin == Origin::PlainList {
+                continue;
+            }
             if let Some(table) = self.table(grid, Setting { is_beside_table, ..self.setting(lead) }) {
                 found.push(Found { is_aside: table.is_aside || outer.is_some(), ..table });
                 last = if outer.is_some() { last } else { Some(place) };
@@ -148,14 +170,11 @@ impl Reader<'_> {
     }
 
     fn setting<'a>(&'a self, lead: &'a str) -> Setting<'a> {
-        let Reader { parents, note, .. } = *self;
+        let (parents, note) = (&self.parents[..], self.note);
         Setting { heading: &self.heading.words, parents, lead, note, has_block_id: false, is_beside_table: false }
     }
 
     fn untangle(&self, grid: Grid) -> Vec<Grid> {
-        if grid.origin != Origin::Table {
-            return vec![grid];
-        }
         let lead = self.lead(self.body.start, &grid);
         layout::untangle(grid, self.setting(lead))
     }

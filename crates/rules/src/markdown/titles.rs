@@ -3,7 +3,9 @@
 use super::heading::{self, Heading};
 use super::section::Found;
 use super::{Role, Source, lines};
-use crate::names::as_words;
+use crate::names::{as_words, snake_case};
+use crate::source::Span;
+use crate::syntax::{self, ExprKind};
 use crate::table::{die, without_dice};
 use crate::value::Text;
 
@@ -63,5 +65,19 @@ pub fn entitle(tables: &mut [Found], title: &Text, heading: &Heading) {
             _ => title.clone(),
         };
         found.table.title = found.label.as_ref().map_or(own.clone(), |label| format!("{own} {label}").into());
+        if found.table.is_in_notes {
+            found.table.title = fit_for_a_name(&found.table.title);
+        }
     }
+}
+
+/// `d20`, `3` and `secret` mean something else when they are typed.
+fn fit_for_a_name(title: &Text) -> Text {
+    let is_name = |title: &Text| {
+        let name = snake_case(title);
+        let parsed = syntax::parse_expression(&name, Span::NOWHERE, &mut Vec::new());
+        name.is_empty() || parsed.is_ok_and(|expr| matches!(expr.kind, ExprKind::Name(_)))
+    };
+    let longer = || Some(format!("{title} table").into()).filter(is_name);
+    if is_name(title) { title.clone() } else { longer().unwrap_or_else(|| format!("Table {title}").into()) }
 }

@@ -112,8 +112,7 @@ impl Table {
 }
 
 fn keyed(mut row: Row, bands: Vec<Band>) -> Row {
-    row.key = Key::Numbers(bands);
-    row.cells[0] = Cell::plain(row.key.to_string(), row.cells[0].span);
+    row.rekey(bands);
     row
 }
 

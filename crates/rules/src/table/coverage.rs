@@ -1,7 +1,8 @@
 //! Gaps, overlaps and rows that a table's die cannot reach.
 
 use super::die::{self, Run};
-use super::{Band, Draw, Row, Table};
+use super::slips::spelt;
+use super::{Draw, Row, Table};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::formula::Formula;
 use crate::names::listed;
@@ -25,7 +26,10 @@ impl Table {
         match &self.draw {
             // Its keys could not all be read, which has been said.
             _ if self.faults.iter().any(Diagnostic::is_error) => Vec::new(),
-            Draw::Die(formula) => [self.reach(formula, &runs), self.overlaps(&runs, Severity::Error)].concat(),
+            Draw::Die(formula) => {
+                let overlaps = self.shared_rolls().is_empty().then(|| self.overlaps(&runs, Severity::Error));
+                [self.slips(), self.reach(formula, &runs), overlaps.unwrap_or_default()].concat()
+            }
             Draw::EachLine => Vec::new(),
             Draw::Lookup | Draw::Unclear(_) => {
                 // A repeated key belongs to a table that is looked up by two columns.
@@ -55,9 +59,9 @@ impl Table {
     fn reach(&self, formula: &Formula, runs: &[(Run, &Row)]) -> Vec<Diagnostic> {
         let Some(totals) = die::totals(formula) else { return Vec::new() };
         let covered = die::merged(runs.iter().map(|(run, _)| *run).collect());
-        let gaps = die::missing(&totals, &covered);
+        let gaps = self.gaps();
         let mut faults = Vec::new();
-        if !gaps.is_empty() {
+        if !gaps.is_empty() && self.forgiven_gaps().is_none() {
             let message = format!("{} has no row for a roll of {} on {formula}.", self.title, spelt(&gaps));
             faults.push(Diagnostic::error(self.span, message).hint("Add a row, or widen the range of one."));
         }
@@ -109,8 +113,4 @@ impl Table {
         };
         runs.windows(2).filter_map(hole).collect()
     }
-}
-
-fn spelt(runs: &[Run]) -> String {
-    listed(runs.iter().map(|&(low, high)| Band::whole(low, high)), "or")
 }

@@ -14,7 +14,10 @@ pub fn looks_like_date(text: &str) -> bool {
     let parts: Vec<&str> = date.split(['-', '/', '.']).collect();
     let numbers = parts.iter().filter(|part| part.parse::<u16>().is_ok()).count();
     let months = parts.iter().filter(|part| MONTHS.contains(part)).count();
-    numbers + months == parts.len() && matches!((numbers, months), (3, 0) | (1 | 2, 1))
+    // `1/2/3` lists three rolls.
+    parts.iter().any(|part| part.len() > 1)
+        && numbers + months == parts.len()
+        && matches!((numbers, months), (3, 0) | (1 | 2, 1))
 }
 
 pub fn fault(cell: &Cell) -> Option<Diagnostic> {

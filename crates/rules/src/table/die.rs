@@ -23,8 +23,10 @@ pub fn is_mentioned(text: &str) -> bool {
 fn is_die_letter(text: &[u8], at: usize) -> bool {
     match text[at..] {
         [b'd' | b'D', b'0'..=b'9' | b'%' | b'F' | b'(', ..] => true,
-        // A bare `K20` is as often a room, so other letters need a count or a bracket. The last two are `к` and `д`.
-        [b'w' | b'W' | b'k' | b'K' | b'T', b'0'..=b'9', ..] | [0xd0, 0xba | 0xb4, b'0'..=b'9', ..] => {
+        // A bare `K20` is as often a room, so other letters need a count or a bracket. The others are `к`, `д` and `ק`.
+        [b'w' | b'W' | b'k' | b'K' | b'T', b'0'..=b'9', ..]
+        | [0xd0, 0xba | 0xb4, b'0'..=b'9', ..]
+        | [0xd7, 0xa7, b'0'..=b'9', ..] => {
             matches!(text[..at], [.., b'0'..=b'9' | b'('])
         }
         [b'D', ..] => matches!(text[..at], [.., b'(', b'1'..=b'3'] | [.., b'o', b'l', b'l', b' ', b'1'..=b'3']),
@@ -34,7 +36,7 @@ fn is_die_letter(text: &[u8], at: usize) -> bool {
 
 /// `2W6` in German, `k20` in Polish, `T8` in Swedish, and `2D` where every die has six sides. `word` is in lower case.
 fn foreign(word: &str) -> Option<Formula> {
-    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'n', 'd'])?;
+    let (count, sides) = word.split_once(['w', 'k', 't', 'к', 'д', 'ק', 'n', 'd'])?;
     let sides = match sides {
         "" if !count.is_empty() && count.len() < 2 && word.ends_with(['d', 'w']) => "6",
         "00" => "100",
@@ -71,11 +73,11 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention> + '_ {
 
 /// Dice that only their setting shows to be dice: `W20`, `2D`, `two dice`, `a twenty-sided die`, `percentile dice`.
 pub fn spelt_out(text: &str) -> impl Iterator<Item = Mention> + '_ {
-    const NUMBERS: [(&str, u32); 10] = [
+    const DICE: [&str; 9] = ["dice", "dés", "würfel", "würfeln", "dados", "dadi", "кубика", "kostki", "kośćmi"];
+    const NUMBERS: [(&str, u32); 9] = [
         ("one", 1),
-        ("two", 2),
-        ("pair", 2),
-        ("three", 3),
+        ("two pair deux zwei dos dois due два dwie dwiema", 2),
+        ("three trois drei tres três tre три", 3),
         ("four", 4),
         ("six", 6),
         ("eight", 8),
@@ -86,7 +88,7 @@ pub fn spelt_out(text: &str) -> impl Iterator<Item = Mention> + '_ {
     let number = |word: &str| {
         NUMBERS
             .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(word))
+            .find(|(names, _)| names.split(' ').any(|name| name.eq_ignore_ascii_case(word)))
             .map(|(_, number)| *number)
             .or_else(|| word.parse().ok())
     };
@@ -103,8 +105,11 @@ pub fn spelt_out(text: &str) -> impl Iterator<Item = Mention> + '_ {
                 count(further).unwrap_or(1),
                 number(last).filter(|sides| (2..=100).contains(sides))?,
             ))
-        } else if is("dice") {
+        } else if DICE.into_iter().any(is) {
             Formula::Dice(Term::plain(count(if last == "of" { further } else { last })?, 6))
+        } else if word.len() < 19 && word.contains(['Ｄ', 'ｄ']) {
+            let narrow = |letter: char| char::from_u32((letter as u32).checked_sub(0xfee0)?);
+            foreign(&word.chars().map(narrow).collect::<Option<String>>()?.to_lowercase())?
         } else if word.len() > 6 || !word.contains(|digit: char| digit.is_ascii_digit()) {
             return None;
         } else if word.starts_with(['d', 'D']) {
@@ -253,4 +258,9 @@ pub fn missing(wanted: &[Run], covered: &[Run]) -> Vec<Run> {
 /// The lowest and highest of merged runs.
 pub fn extent(runs: &[Run]) -> Option<Run> {
     Some((runs.first()?.0, runs.last()?.1))
+}
+
+/// How many numbers there are in merged runs.
+pub fn size(runs: &[Run]) -> i64 {
+    runs.iter().map(|run| run.1.saturating_sub(run.0).saturating_add(1)).fold(0, i64::saturating_add)
 }

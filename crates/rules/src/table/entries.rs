@@ -27,6 +27,12 @@ pub fn splits(text: &str) -> Vec<Split<'_>> {
         return Vec::new();
     }
     let split = |(key, mark, words)| {
+        // Before a mark, `3/4` is two rolls.
+        if let (Some(_), &[low @ b'1'..=b'8', b'/', high]) = (mark, str::as_bytes(key))
+            && low + 1 == high
+        {
+            return Some(Split { key, run: (i64::from(low - b'0'), i64::from(high - b'0')), mark, words });
+        }
         let bands = Key::bands_of(key)?;
         let run = (bands.first()?.run()?.0, bands.last()?.run()?.1);
         bands.iter().all(|band| Band::run(band).is_some()).then_some(Split { key, run, mark, words })
@@ -44,7 +50,8 @@ pub fn partings(text: &str) -> impl Iterator<Item = (&str, Option<char>, &str)> 
         let mark = rest.chars().next().filter(|&mark| is_mark(mark));
         let after = mark.map_or(rest, |mark| &rest[mark.len_utf8()..]);
         // The dash of `1-2` and the point of `1.5` end nothing.
-        let runs_on = after.starts_with(|first: char| first.is_ascii_digit()) && mark.is_some_and(|mark| mark != ':');
+        let runs_on = after.starts_with(|first: char| first.is_ascii_digit())
+            && mark.is_some_and(|mark| mark != ':' && mark != '=');
         let is_signed = runs_on && text[end..].starts_with(' ');
         let is_whole = key.ends_with(|last: char| last.is_alphanumeric() || "+%".contains(last))
             || (key.ends_with('-') && mark == Some(':'));
@@ -119,7 +126,8 @@ fn members_from(first: usize, splits: &[Vec<Split<'_>>], most_between: usize) ->
             splits[last].iter().any(|split| split.run.1.checked_add(1).is_some_and(|after| start(next) == Some(after)))
         };
         // A gap or an overlap is a slip to report.
-        let slipped = Some(last + 1).filter(|&next| start(next) > start(last));
+        let is_mistyped = |next: usize| start(next) > start(first) && start(next + 1) > start(last);
+        let slipped = Some(last + 1).filter(|&next| start(next) > start(last) || is_mistyped(next));
         let next = match counts_down {
             true => ahead.find(|&next| joins(next, last)),
             false => ahead.clone().find(is_next).or(slipped).or_else(|| ahead.find(|&next| joins(last, next))),
@@ -139,17 +147,26 @@ fn sequence(entries: &[Cell], splits: &[Vec<Split<'_>>], members: Vec<usize>) ->
         // `5 - 6 rats` is one roll or two, as its neighbours show.
         let worth = |split: &&Split<'_>| (leads_to(split, next), Some(split.mark) == mark, split.mark.is_some());
         let split = splits[index].iter().max_by_key(worth)?;
-        slips += usize::from(!next.is_empty() && !leads_to(split, next));
+        let shares_end = split.run.0 < split.run.1 && next.iter().any(|next| next.run.0 == split.run.1);
+        slips += usize::from(!next.is_empty() && !leads_to(split, next) && !shares_end);
         chosen.push(*split);
     }
     let row = |(place, split): (usize, &Split<'_>)| {
         let (index, entry) = (members[place], &entries[members[place]]);
         let mut words = entry.after(entry.text.len() - split.words.len());
         words.append(" ", &entries[index + 1..members.get(place + 1).copied().unwrap_or(index + 1)]);
-        vec![Cell::plain(split.key, entry.span), words]
+        // In `6- fail`, `7-9 pay`, the dash is part of the key.
+        let is_open = split.run.0 > 1
+            && (place == 0 || place + 1 == chosen.len())
+            && chosen
+                .iter()
+                .all(|other| std::ptr::eq(other, split) || other.mark != Some('-') && other.run.0 > split.run.1)
+            && entry.text.split_once(split.key).is_some_and(|(_, rest)| rest.starts_with("- "));
+        vec![Cell::plain(if is_open { format!("{}-", split.key) } else { split.key.to_owned() }, entry.span), words]
     };
     let rows: Vec<Vec<Cell>> = chosen.iter().enumerate().map(row).collect();
-    let is_in_order = are_consecutive(rows.iter().map(|row| &row[0])) || (rows.len() > 3 && slips * 3 < rows.len());
+    let is_in_order =
+        are_consecutive(rows.iter().map(|row| &row[0])) || (rows.len() > 2 + slips.min(1) && slips * 3 < rows.len());
     let is_unmarked = chosen.iter().all(|split| split.mark.is_none());
     // `1 success`, `2 successes`
     let unit =
@@ -160,6 +177,35 @@ fn sequence(entries: &[Cell], splits: &[Vec<Split<'_>>], members: Vec<usize>) ->
     let may_be_amounts =
         has_one_unit || (is_unmarked && rows.len() < 4 && chosen.iter().all(|split| split.run.0 == split.run.1));
     (is_in_order && rows.iter().any(|row| !row[1].is_empty())).then_some(Sequence { members, rows, may_be_amounts })
+}
+
+/// A cell in which an entry with this number runs on, as `4` does in `Ash 4. Oak`: what is before it, and its words.
+pub fn cut_at(cell: &Cell, number: i64) -> Option<(Cell, Cell)> {
+    let (text, digits) = (cell.text.as_str(), number.to_string());
+    text.match_indices(&digits).find_map(|(at, _)| {
+        let after = &text[at + digits.len()..];
+        let words = after.strip_prefix(['.', ')', ':']).unwrap_or(after).strip_prefix(' ')?.trim_start();
+        let before = cell.before(text[..at].trim_end_matches([' ', ',', ';']).len());
+        ((at == 0 || text[..at].ends_with(' ')) && !words.is_empty())
+            .then(|| (before, cell.after(text.len() - words.len())))
+    })
+}
+
+/// The rows of a cell that holds a whole numbered list: `1. Ash 2. Oak 3. Elm 4. Yew`.
+pub fn numbered_in(cell: &Cell) -> Option<Vec<Vec<Cell>>> {
+    const MOST: i64 = 100;
+    let mut rest = cut_at(cell, 1).filter(|_| cell.text.starts_with("1.") || cell.text.starts_with("1)"))?.1;
+    let mut rows = Vec::new();
+    for number in 1..=MOST {
+        let key = Cell::plain(number.to_string(), cell.span);
+        let Some((words, next)) = cut_at(&rest, number + 1) else {
+            rows.push(vec![key, rest]);
+            return (number > 3).then_some(rows);
+        };
+        rows.push(vec![key, words]);
+        rest = next;
+    }
+    None
 }
 
 /// The rows of entries that end in their rolls, as `Rats (1–3)` and `Rats: 1–3` do, if some are ranges.

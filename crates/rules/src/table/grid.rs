@@ -36,6 +36,8 @@ pub struct Grid {
     pub label: Option<Text>,
     /// It may well be something else, such as an example or a map's key, so it counts only if it is plainly rolled.
     pub is_doubtful: bool,
+    /// Another list in its note has as many rows, as those for one die do.
+    pub has_twin: bool,
     /// The shapes that were undone, in words.
     pub shapes: Vec<&'static str>,
     pub faults: Vec<Diagnostic>,
@@ -81,7 +83,18 @@ impl Grid {
                 row.resize(header.len(), Cell::plain("", Span { start: last.end, ..last }));
             }
         }
-        Grid { span, origin, header, rows, caption: None, label: None, is_doubtful: false, shapes: Vec::new(), faults }
+        Grid {
+            span,
+            origin,
+            header,
+            rows,
+            caption: None,
+            label: None,
+            is_doubtful: false,
+            has_twin: false,
+            shapes: Vec::new(),
+            faults,
+        }
     }
 
     pub fn width(&self) -> usize {
@@ -137,6 +150,16 @@ pub fn distinct_runs<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Option<Ve
 /// Whether cells read as the keys of one table: they leave out no number, or none that digit dice can show.
 pub fn are_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
     distinct_runs(cells).is_some_and(|runs| runs.windows(2).all(|pair| follows(pair[0].1, pair[1].0)))
+}
+
+/// Whether cells read as the keys of one table, with a slip here and there.
+pub fn are_nearly_consecutive<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> bool {
+    let runs = cells.into_iter().filter(|cell| !cell.is_none()).map(|cell| start_of(cell).zip(end_of(cell)));
+    let Some(mut runs) = runs.collect::<Option<Vec<Run>>>() else { return false };
+    runs.sort_unstable();
+    let breaks = runs.windows(2).filter(|pair| !follows(pair[0].1, pair[1].0)).count();
+    // One mistyped key breaks the count on both its sides.
+    runs.len() > 3 && breaks <= 1 + runs.len() / 8
 }
 
 pub fn has_ranges<'a>(mut cells: impl Iterator<Item = &'a Cell>) -> bool {

@@ -23,6 +23,13 @@ impl KeyHeading {
             return KeyHeading::Die(formula);
         }
         let lower = heading.to_lowercase();
+        // `2 D 6`
+        if let Some(formula) =
+            (lower.len() < 9 && lower.contains("d ")).then(|| Formula::parse(&lower.replace(' ', "")).ok()).flatten()
+            && formula.first_term().is_some()
+        {
+            return KeyHeading::Die(formula);
+        }
         let words: Vec<&str> = words::of(&lower).collect();
         let says_roll = words.iter().any(|word| ROLL_HEADINGS.has(word));
         let spelt = die::spelt_out(heading).next().map(|mention| mention.formula);
@@ -33,6 +40,7 @@ impl KeyHeading {
             ["die" | "dice" | "roll", "score"] => KeyHeading::Roll,
             [first, "roll"] if first != "level" => KeyHeading::Roll,
             ["roll", ..] if heading.contains('+') => KeyHeading::Roll,
+            ["hit"] | ["hit", "location" | "zone"] => KeyHeading::Own,
             _ if words.iter().any(|word| MEASURES.has(word)) => KeyHeading::Measure,
             // Two dice run together, as in `d6d8`.
             [word] if word.starts_with('d') && word.matches('d').count() == 2 && die::is_mentioned(&word[1..]) => {

@@ -24,10 +24,13 @@ const BEFORE: [(&[&str], MakeBand); 4] = [
 ];
 const AFTER: [(&str, MakeBand); 2] = [
     (
-        "less lower fewer under below worse down weniger niedriger moins menos meno mniej minder mindre меньше менее",
+        "less lower fewer under below worse down weniger niedriger moins menos meno mniej minder mindre меньше менее ниже",
         AT_MOST,
     ),
-    ("more higher greater over above up better mehr höher plus más mais più więcej meer mer больше более", AT_LEAST),
+    (
+        "more higher greater over above up better mehr höher plus más mais più więcej meer mer больше более выше",
+        AT_LEAST,
+    ),
 ];
 /// What stands before a word of `AFTER`.
 const JOINTS: [&str; 13] = ["or", "and", "of", "eller", "&", "oder", "ou", "et", "o", "y", "lub", "или", "и"];
@@ -154,11 +157,17 @@ fn band(text: &str) -> Option<Band> {
             return end(rest.trim()).map(make);
         }
     }
-    if let Some(rest) = text.strip_suffix(['+', '~', '〜', '～']).or_else(|| text.strip_suffix("以上")) {
+    if let Some(rest) = text
+        .strip_suffix(['+', '~', '〜', '～'])
+        .or_else(|| text.strip_suffix("以上"))
+        .or_else(|| text.strip_suffix("이상"))
+    {
         let start = end(rest.trim()).map(AT_LEAST);
         return start.or_else(|| Some(Band { high: Unbounded, ..range(rest)? }));
     }
-    if let Some(rest) = text.strip_suffix(DASHES).or_else(|| text.strip_suffix("以下")) {
+    if let Some(rest) =
+        text.strip_suffix(DASHES).or_else(|| text.strip_suffix("以下")).or_else(|| text.strip_suffix("이하"))
+    {
         return end(rest.trim()).map(AT_MOST);
     }
     range(text)

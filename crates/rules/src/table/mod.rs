@@ -4,6 +4,7 @@ mod amend;
 mod cell;
 mod coverage;
 mod dates;
+mod detours;
 pub(crate) mod die;
 pub(crate) mod draw;
 pub(crate) mod entries;
@@ -14,8 +15,10 @@ pub(crate) mod layout;
 mod number;
 pub(crate) mod read;
 pub(crate) mod rolls;
+mod slips;
 mod words;
 
+pub(crate) use detours::Detour;
 pub use die::{range_as_dice, totals};
 pub use entries::split_key;
 pub use heading::{heads_rolls, without_dice};
@@ -43,6 +46,10 @@ pub struct Table {
     pub reading: String,
     /// What was noticed in reading it. An error here stops this table alone.
     pub faults: Vec<Diagnostic>,
+    /// It is rolled with a die and its file has no rules, so a slip in its keys does not stop it.
+    pub(crate) is_in_notes: bool,
+    /// A warning for each key that is not read as it is written.
+    mends: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]

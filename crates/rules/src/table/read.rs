@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::dates::{self, looks_like_date};
-use super::draw::{self, Fit, Setting, Spread, chance, unkeyed};
+use super::draw::{self, Clue, Fit, Setting, Spread, chance, unkeyed};
 use super::grid::{Grid, Origin, is_key};
 use super::heading::{KeyHeading, heads_rolls, without_dice};
 use super::key::close_bands;
-use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number, rolls};
+use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number, rolls, slips};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
 use crate::names::snake_case;
@@ -44,7 +44,13 @@ pub fn table(mut grid: Grid, title: Text, setting: Setting<'_>) -> Option<Table>
         table.faults.extend(table.rows.iter().filter_map(|row| dates::fault(&row.cells[0])));
     }
     if let Draw::Die(formula) = table.draw.clone() {
+        table.is_in_notes = !setting.note.has_rules;
         settle_rows(&mut table, &formula);
+        if table.is_in_notes {
+            table.renumber(&formula);
+            table.widen_to_tops();
+            table.settle_overlaps();
+        }
     }
     Some(table)
 }
@@ -83,7 +89,10 @@ fn keys(grid: &Grid, is_rolled: bool, setting: Setting<'_>) -> Vec<Key> {
     if !setting.note.has_rules && grid.width() > 1 && grid.column(0).any(is_odd) && !are_chances() {
         let keys = as_rolls();
         let fits = |spread: Spread| {
-            setting.clues(grid).iter().any(|clue| spread.fit(&spread.as_shown(clue.formula.clone())) >= Fit::Reaches)
+            let is_neutral = matches!(KeyHeading::read(&grid.header[0].text), KeyHeading::Neutral);
+            let is_its_die = |clue: &Clue| spread.fit(&spread.as_shown(clue.formula.clone())) >= Fit::Reaches;
+            (is_neutral && spread.is_common_die() && spread.covered.len() == 1)
+                || setting.clues(grid).iter().any(is_its_die)
         };
         if keys.iter().all(|key| !key.bands().is_empty()) && Spread::of(&keys).is_some_and(fits) {
             return keys;
@@ -93,7 +102,7 @@ fn keys(grid: &Grid, is_rolled: bool, setting: Setting<'_>) -> Vec<Key> {
 }
 
 fn number_rows(grid: &mut Grid, formula: &Formula) -> Vec<Key> {
-    let faces = unkeyed::faces(formula, grid.rows.len()).unwrap_or_default();
+    let faces = unkeyed::first_faces(formula, grid.rows.len());
     let heading = &mut grid.header[0];
     heading.text = without_dice(&heading.text).unwrap_or_default().into();
     grid.header.insert(0, Cell::plain(formula.to_string(), grid.span));
@@ -113,7 +122,7 @@ fn assemble(grid: Grid, title: Text, keys: Vec<Key>, draw: Draw, how: &str) -> T
         (Draw::Die(_), Origin::NumberedList) => "numbered list".to_owned(),
         (Draw::Die(_), Origin::KeyedList | Origin::PlainList) => "list".to_owned(),
         (Draw::Die(_), Origin::Sentence) => "list in a sentence".to_owned(),
-        (Draw::Die(_), Origin::Headings) => "numbered headings".to_owned(),
+        (Draw::Die(_), Origin::Headings) => "headings".to_owned(),
     };
     let words = std::iter::once(kind.as_str()).chain(grid.shapes.iter().copied()).chain([how]);
     let reading = words.filter(|words| !words.is_empty()).collect::<Vec<_>>().join(", ");
@@ -123,7 +132,17 @@ fn assemble(grid: Grid, title: Text, keys: Vec<Key>, draw: Draw, how: &str) -> T
         Row { span, key, cells }
     };
     let rows = grid.rows.into_iter().zip(keys).map(row).collect();
-    Table { title, span: grid.span, draw, columns, rows, reading, faults: grid.faults }
+    Table {
+        title,
+        span: grid.span,
+        draw,
+        columns,
+        rows,
+        reading,
+        faults: grid.faults,
+        is_in_notes: false,
+        mends: Vec::new(),
+    }
 }
 
 fn columns(header: &[Cell], is_random: bool) -> Vec<Column> {
@@ -167,8 +186,10 @@ fn settle_rows(table: &mut Table, formula: &Formula) {
     if table.rows.iter().all(|row| matches!(row.key, Key::Numbers(_))) {
         return;
     }
-    let covered = die::merged(table.rows.iter().flat_map(|row| row.key.runs()).collect());
-    let is_complete = die::missing(&totals, &covered).is_empty();
+    if table.is_in_notes {
+        table.fill_keys(&totals);
+    }
+    let is_complete = table.gaps().is_empty() || table.forgiven_gaps().is_some();
     let mut rows = std::mem::take(&mut table.rows).into_iter().peekable();
     while let Some(mut row) = rows.next() {
         let key = &row.cells[0];
@@ -202,8 +223,8 @@ fn settle_rows(table: &mut Table, formula: &Formula) {
 
 /// A d10 shows 10 as `0`, and percentile dice show 100 as `00`.
 fn read_zero_as_top(rows: &mut [Row], top: i64) {
-    let covered = die::merged(rows.iter().flat_map(|row| row.key.runs()).collect());
-    if die::extent(&covered) != Some((0, top - 1)) {
+    let ends_in_zero = rows.last().is_some_and(|row| row.key.runs().any(|run| run.0 == 0));
+    if !matches!(die::extent(&slips::covered(rows)), Some((0, high)) if high == top - 1 || ends_in_zero && high < top) {
         return;
     }
     for row in rows.iter_mut().filter(|row| row.key.runs().any(|run| run.0 == 0)) {

@@ -68,7 +68,8 @@ pub static ROLL_HEADINGS: Vocabulary = Vocabulary::of(
 /// Over a column of numbers, without saying of what.
 pub static NEUTRAL_HEADINGS: Vocabulary = Vocabulary::of(
     "no nr num number n index id result results range total value entry modified adjusted final natural unmodified sum \
-     ergebnis résultat resultado risultato resultaat resultat wynik výsledek tulos результат nº número",
+     ergebnis résultat resultado risultato resultaat resultat wynik výsledek tulos результат nº número \
+     outcome numero numéro nummer zahl wert valeur valor valore номер число 番号 結果 结果 결과",
 );
 
 /// What a table is looked up by, whatever die is named near it.
@@ -92,7 +93,7 @@ pub static SHARES: Vocabulary = Vocabulary::of("frequency weight percent percent
 /// A sentence that says to roll.
 pub static ROLLING: Vocabulary = Vocabulary::of(
     "roll* reroll* throw* würfl* würfe* gewürfelt erwürf* wurf wirf* werfen lanc* lanç* lanz* tira* tire* tiro jet jetez \
-     role rola* jogue rzu* gooi* slå heit* hoď* hod dob брос* кин* кид* 振 掷 擲 骰 ロール 굴려 굴림",
+     role rola* jogue rzu* gooi* slå heit* hoď* hod dob брос* кин* кид* 振 掷 擲 骰 ロール 굴려 굴림 הגרל* גלגל*",
 );
 
 /// Says that chance decides.
@@ -106,7 +107,8 @@ pub static TOPICS: Vocabulary = Vocabulary::of(
     "table tables encounter encounters wandering rumor* rumour* gossip hooks seeds events complications mishaps fumbles \
      mutations omens quirks trinkets curios oddities loot treasure treasures names weather reaction reactions injuries wounds \
      scars traits flaws bonds ideals motivations mannerisms backgrounds occupations professions discoveries hazards twists \
-     prompts sparks dressing sounds smells miens mien tabelle* begegnung* gerücht* ereignis* rencontre* rumeur* événement* \
+     quests missions jobs traps curses boons blessings dreams visions secrets personalities appearances goods junk \
+     pockets ganchos boatos tesouro* tesoro* trésor* schätze beute prompts sparks dressing sounds smells miens mien tabelle* begegnung* gerücht* ereignis* rencontre* rumeur* événement* \
      tabla* tabela* tabell* encuentro* encontro* evento* eventi incontr* spotkani* plotki таблиц* слухи встречи 表",
 );
 
@@ -131,7 +133,7 @@ pub static UNITS: Vocabulary = Vocabulary::of(
 pub static PROCEDURES: Vocabulary = Vocabulary::of(
     "cycle turn round overview steps step procedure* sequence order contents instructions process checklist summary phases \
      workflow setup creation resolution principles goals objectives notes tips rules guidelines priority priorities \
-     changelog todo references sources credits footnotes timeline example requirements ablauf schritte reihenfolge étapes \
+     key changelog todo references sources credits footnotes timeline example requirements ablauf schritte reihenfolge étapes \
      déroul* pasos passos procedimiento orden ordem 手順 遊び方 步骤",
 );
 
@@ -141,3 +143,18 @@ pub static STEP_STARTS: Vocabulary = Vocabulary::of(
      record write note mark repeat continue start begin create define assign set use spend ask read draw place identify \
      if then first next finally once after when otherwise step würfle wähle lancez choisissez tira elige role escolha",
 );
+
+/// All that a row may say, if it is only to roll on its own table again.
+pub static ROLLING_ON: Vocabulary = Vocabulary::of(
+    "again more times on this the same table list chart and combine combining use using take apply keep both all them \
+     together result results roll rolls entries any further future of or if it comes up duplicates repeats",
+);
+
+pub static IGNORING: Vocabulary = Vocabulary::of("ignore ignoring reroll rerolling disregard disregarding");
+
+/// Early in an item that lays down a rule.
+pub static RULINGS: Vocabulary = Vocabulary::of("cannot must should always never all each only");
+
+/// How a line of a monster's figures starts.
+pub static STATS: Vocabulary =
+    Vocabulary::of("hd hp ac xp armor armour move mv morale ml save sv thac0 attack attacks speed");

@@ -1,6 +1,6 @@
 //! What a table's keys show of its die, and how well a die fits them.
 
-use crate::dice::{Die, Modifier};
+use crate::dice::{Die, Modifier, Term};
 use crate::formula::Formula;
 use crate::table::die::{self, Run};
 use crate::table::{Band, Key};
@@ -56,8 +56,7 @@ impl Spread {
 
     /// Whether three numbers in four have a row.
     pub fn is_dense(&self) -> bool {
-        let gaps = die::missing(&[(self.low, self.high)], &self.covered);
-        let absent = gaps.iter().map(|gap| gap.1.saturating_sub(gap.0).saturating_add(1)).fold(0, i64::saturating_add);
+        let absent = die::size(&die::missing(&[(self.low, self.high)], &self.covered));
         absent.saturating_mul(4) < self.high.saturating_sub(self.low)
     }
 
@@ -74,6 +73,12 @@ impl Spread {
         let has_loose_ends =
             (self.low == least || matches!(self.low, i64::MIN | 0 | 1)) && (self.high == most || self.high == i64::MAX);
         if has_loose_ends && self.share_reached(formula).1 == 0 { Fit::Reaches } else { Fit::Within }
+    }
+
+    /// Whether the keys start a little above a die and end above it, as they do when something is always added.
+    pub fn is_just_above(&self, formula: &Formula) -> bool {
+        let Some((least, most)) = die::totals(formula).and_then(|totals| die::extent(&totals)) else { return false };
+        self.high > most && self.low > least && self.low.abs_diff(least) <= most.abs_diff(least) / 4
     }
 
     /// How many runs a die reaches, and how many it does not.
@@ -128,10 +133,25 @@ impl Spread {
                 let is_face_by_face = self.runs.contains(&(last.0 - 1, last.0 - 1));
                 die::plain(last.0).filter(|_| is_face_by_face || last.0 >= 20)
             }
+            (1, 98 | 99) if self.is_dense() && self.has_ranges() => die::plain(100),
             (1, top) if self.is_dense() => die::plain(top),
             (0, 99) if self.is_dense() => die::plain(100),
+            (0, top @ (20 | 100)) if self.is_dense() && is_rolled && !self.runs.contains(&(0, 0)) => die::plain(top),
             (0, 9) if self.is_dense() && is_rolled => die::plain(10),
             _ => self.digit_dice(),
+        }
+    }
+
+    /// The die that nearly every game means by these open keys. `is_rolled` says that they are headed as rolls.
+    pub fn customary_die(&self, is_rolled: bool) -> Option<Formula> {
+        let mut starts: Vec<i64> = self.runs.iter().map(|run| run.0.max(2)).collect();
+        starts.sort_unstable();
+        match (self.low, &starts[..], self.high) {
+            (i64::MIN | 2, [2, 7, 10] | [2, 7, 10, 12], i64::MAX) => Some(Formula::Dice(Term::plain(2, 6))),
+            _ if !is_rolled || self.covered.len() > 1 => None,
+            (1, [.., 16..=21], i64::MAX) | (i64::MIN, [.., 20 | 21], i64::MAX) => die::plain(20),
+            (1 | i64::MIN, [.., 81..=101], i64::MAX) => die::plain(100),
+            _ => None,
         }
     }
 }

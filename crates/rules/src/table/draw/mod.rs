@@ -10,12 +10,12 @@ pub mod unkeyed;
 mod weigh;
 
 pub use chances::chance;
-pub use fit::{Fit, Spread};
+pub use fit::{Fit, Spread, is_common};
 pub use setting::{Clue, Note, Place, Setting};
 
 use super::grid::{Grid, Origin, is_percentile};
 use super::heading::KeyHeading;
-use super::words::{COUNTS, MEASURES};
+use super::words::{COUNTS, MEASURES, RANDOM, TOPICS};
 use super::{Draw, Key, die, range_as_dice};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
@@ -60,6 +60,12 @@ fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Sett
     if setting.note.has_rules || spread.fit(&formula) >= Fit::Reaches {
         return (Draw::Die(formula), "");
     }
+    // `d6` over 2 to 12 has lost its count.
+    let with_count =
+        Formula::parse(&format!("{}{heading}", spread.low)).ok().filter(|_| heading.starts_with(['d', 'D']));
+    if let Some(several) = with_count.filter(|several| spread.low > 1 && spread.fit(several) == Fit::Exact) {
+        return (Draw::Die(several), "number of dice from the keys");
+    }
     // `d6 or d8` over eight rows, and `Hit dice (d8)` over nine.
     let mut others = die::named(heading).skip(1).map(|mention| mention.formula);
     match others.find(|other| spread.fit(other) == Fit::Exact) {
@@ -99,13 +105,16 @@ impl Case<'_> {
             let is_said =
                 clue.is_modified && !(self.spread.is_common_die() && (clue.is_check || clue.place == Place::Parent));
             let is_shown = reached >= missed && (self.spread.is_open() || (self.spread.low != 1 && clue.is_direct()));
-            self.spread.fit(&clue.formula) == Fit::Within && reached > 1 && (is_said || is_shown)
+            let is_within = self.spread.fit(&clue.formula) == Fit::Within && (is_said || is_shown);
+            let is_above = is_said && !self.setting.note.has_rules && self.spread.is_just_above(&clue.formula);
+            reached > 1 && (is_within || is_above)
         })
     }
 
     /// For keys that show no die of their own, the nearest die that fits among those that the note rolls.
-    fn elsewhere(&self) -> Option<Formula> {
-        let rolls = || self.setting.note.rolls_near(self.grid.span.start as usize).map(|roll| &roll.formula);
+    fn elsewhere(&self) -> Option<Reading> {
+        let near = || self.setting.note.rolls_near(self.grid.span.start as usize);
+        let rolls = || near().map(|roll| &roll.formula);
         let with = |fit: Fit| rolls().filter(move |formula| self.spread.fit(formula) == fit);
         // Open ends fit many dice, so only one may be in question.
         let only = |mut fitting: Vec<&Formula>| {
@@ -114,10 +123,51 @@ impl Case<'_> {
         };
         let is_reached = |formula: &&Formula| matches!(self.spread.share_reached(formula), (reached, missed) if reached > 2 * missed);
         let is_loose = !self.setting.note.has_rules && self.is_rolled;
-        with(Fit::Exact).next().cloned().or_else(|| {
+        let loosely = || {
             let reaching: Vec<&Formula> = with(Fit::Reaches).collect();
             let loosely = if reaching.is_empty() { with(Fit::Within).filter(is_reached).collect() } else { reaching };
             only(loosely).filter(|_| is_loose)
+        };
+        // Keys that go on beyond any die are for a roll with a modifier.
+        let modified = || {
+            let is_headed = !self.setting.note.has_rules && !self.grid.header[0].is_empty();
+            let is_within = |formula: &&Formula| {
+                self.spread.fit(formula) >= Fit::Within && self.spread.share_reached(formula).0 > 1
+            };
+            let modified = near().filter(|roll| roll.is_modified).map(|roll| &roll.formula);
+            only(modified.filter(is_within).collect()).filter(|_| is_loose || is_headed && self.spread.is_open())
+        };
+        // A die that fits and was passed over is a second reading.
+        let customary = || self.spread.customary_die(self.is_rolled).filter(|_| !self.setting.note.has_rules);
+        let is_undisputed = |usual: &Formula| with(Fit::Reaches).all(|other| other == usual);
+        let exact = with(Fit::Exact).next().cloned();
+        let found = exact
+            .or_else(loosely)
+            .or_else(modified)
+            .map(|formula| (Draw::Die(formula), "die from elsewhere in the note"));
+        found.or_else(|| Some((Draw::Die(customary().filter(is_undisputed)?), "the usual die for such keys")))
+    }
+
+    /// A die with a face for each row, or very nearly, whatever numbers the rows were given.
+    fn miscounted(&self) -> Option<Reading> {
+        if self.setting.note.has_rules || self.spread.has_ranges() || !(0..=1).contains(&self.spread.low) {
+            return None;
+        }
+        let is_its_own = |clue: &&Clue| clue.is_rolled && !clue.is_check && !clue.is_modified;
+        let mut clues = self.clues.iter().filter(is_its_own);
+        let has_each_face = |clue: &&Clue| {
+            unkeyed::faces(&clue.formula, self.grid.rows.len()).is_some()
+                && (clue.is_direct() || self.spread.covered.len() > 1)
+        };
+        clues.clone().find(has_each_face).map(named).or_else(|| {
+            let clue = clues.find(|clue| clue.is_direct())?;
+            let is_unfinished = clue.place == Place::Title
+                && self.grid.rows.len() >= unkeyed::FEWEST_UNFINISHED
+                && matches!(die::totals(&clue.formula)?[..], [(1, top)] if top > self.spread.high && is_common(top));
+            let formula =
+                if is_unfinished { clue.formula.clone() } else { unkeyed::nearly(&clue.formula, self.spread.high)? };
+            let how = if formula == clue.formula { clue.source() } else { "more rows than the die that is named" };
+            Some((Draw::Die(formula), how))
         })
     }
 
@@ -125,8 +175,8 @@ impl Case<'_> {
         if let Some(clue) = self.fitting().or_else(|| self.modified()) {
             return named(clue);
         }
-        if let Some(unclear) = self.disagreement() {
-            return unclear;
+        if let Some(reading) = self.miscounted().or_else(|| self.disagreement()) {
+            return reading;
         }
         let is_looked_up = !self.is_rolled && self.setting.lead.to_lowercase().contains("look up");
         if is_looked_up && !is_percentile(self.grid.column(0)) {
@@ -135,10 +185,7 @@ impl Case<'_> {
         if let Some(formula) = self.spread.own_die(self.is_rolled || self.grid.origin != Origin::Table) {
             return (Draw::Die(formula), "die from the keys");
         }
-        match self.elsewhere() {
-            Some(formula) => (Draw::Die(formula), "die from elsewhere in the note"),
-            None => self.no_die_named(),
-        }
+        self.elsewhere().unwrap_or_else(|| self.no_die_named())
     }
 
     fn under_own_heading(&self) -> Reading {
@@ -175,8 +222,16 @@ impl Case<'_> {
                     clue.place == Place::Opening && !clue.is_check && (clue.is_rolled || self.spread.has_ranges())
                 };
                 !clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct())
+                    && !(self.grid.origin == Origin::Headings && self.shows_its_die())
             }
             _ if self.is_rolled || clue.is_some_and(|clue| clue.place == Place::Title) => false,
+            _ if clue.is_none()
+                && !self.grid.is_doubtful
+                && self.grid.rows.len() > 5
+                && self.miscounted().is_some() =>
+            {
+                false
+            }
             _ if self.grid.is_doubtful && clue.is_none() && !(self.spread.is_common_die() && said() > 0) => true,
             Origin::Table => false,
             _ if self.spread.has_ranges() => clue.is_none() && weigh::is_by_measure(self.setting),
@@ -185,6 +240,15 @@ impl Case<'_> {
             }
             _ => weigh::list(self.grid, clue, self.setting) <= 0,
         }
+    }
+
+    /// Whether numbered headings are rolls though no die is named. They are as often chapters or rooms.
+    fn shows_its_die(&self) -> bool {
+        let (heading, is_common_die) = (self.setting.heading, self.spread.is_common_die());
+        let is_called_random = RANDOM.is_in(heading) && (is_common_die || TOPICS.is_in(heading));
+        is_percentile(self.grid.column(0))
+            || (self.spread.low == 1 && self.grid.rows.len() > 3 && is_called_random)
+            || (is_common_die && self.spread.has_ranges() && self.setting.weight_of_words(self.grid) > 0)
     }
 
     /// "Roll 2d6" over rows 1 to 12 must not quietly become a d12.

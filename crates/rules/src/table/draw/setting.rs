@@ -7,6 +7,7 @@ use crate::table::die::{self, Mention};
 use crate::table::grid::Grid;
 use crate::table::heading::is_bare_roll;
 use crate::table::words::{self, CHECKING, MODIFYING, POINTERS, RANDOM, ROLLING, TOPICS, UNITS};
+use crate::value::Arithmetic;
 
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -36,6 +37,8 @@ pub struct Note<'a> {
 pub struct Instruction {
     pub formula: Formula,
     pub at: usize,
+    /// Something is added to it.
+    pub is_modified: bool,
     /// In lower case.
     pub sentence: String,
 }
@@ -71,9 +74,11 @@ impl<'a> Note<'a> {
         if !dice.is_empty() && !is_title && !ROLLING.is_in(words) && !POINTERS.is_in(words) {
             dice.clear();
         }
-        dice.into_iter()
-            .map(|mention| Instruction { formula: mention.formula, at, sentence: words.to_lowercase() })
-            .collect()
+        let instruction = |mention: Mention| {
+            let is_modified = adds_to_it(&words[mention.bytes.end..]);
+            Instruction { formula: mention.formula, at, is_modified, sentence: words.to_lowercase() }
+        };
+        dice.into_iter().map(instruction).collect()
     }
 }
 
@@ -128,6 +133,8 @@ impl Setting<'_> {
             let first = clues.len();
             clues.extend(die::named(text).map(|mention| clue(text, next, mention, place)));
             clues[first..].reverse();
+            let sum = (clues.len() > first + 1).then(|| summed(text)).flatten();
+            clues.extend(sum.map(|sum| Clue { is_rolled: false, ..clue(text, next, sum, place) }));
         };
         add(grid.caption.as_deref().unwrap_or_default(), "", Place::Title);
         grid.header.iter().skip(1).for_each(|cell| add(&cell.text, "", Place::Header));
@@ -162,7 +169,8 @@ impl Setting<'_> {
             2
         } else {
             let is_above = |parent: &&str| RANDOM.is_in(parent) || TOPICS.is_in(parent);
-            let has_topic = titles.iter().any(|title| TOPICS.is_in(title));
+            let label = opening.split('(').next().filter(|label| words::of(label).nth(4).is_none());
+            let has_topic = titles.into_iter().chain(label).any(|title| TOPICS.is_in(title));
             i32::from(has_topic || self.note.is_of_chance || self.parents.iter().any(is_above))
         }
     }
@@ -177,7 +185,7 @@ fn clue(sentence: &str, next: &str, mention: Mention, place: Place) -> Clue {
     let points_here =
         is_prose && (POINTERS.is_in(sentence) || (place == Place::Opening && (has_colon || ends_sentence)));
 
-    let has_modifier = after.trim_start_matches(['*', '_', '`', ' ']).starts_with(['+', '±']) || MODIFYING.is_in(after);
+    let has_modifier = adds_to_it(after);
     let is_told = ROLLING.is_in(sentence) || has_modifier || (place == Place::Opening && (is_label || has_colon));
     Clue {
         is_rolled: (!is_prose || is_told) && !is_amount(sentence, &mention),
@@ -187,6 +195,22 @@ fn clue(sentence: &str, next: &str, mention: Mention, place: Place) -> Clue {
         formula: mention.formula,
         place,
     }
+}
+
+/// Given the words after a die.
+fn adds_to_it(after: &str) -> bool {
+    after.trim_start_matches(['*', '_', '`', ' ']).starts_with(['+', '±']) || MODIFYING.is_in(after)
+}
+
+/// The dice of `a d8 and a d12` as one roll.
+fn summed(sentence: &str) -> Option<Mention> {
+    let mut dice = die::mentions(sentence);
+    let (first, second) = (dice.next()?, dice.next()?);
+    let is_joint = |word: &str| matches!(word, "and" | "plus" | "add" | "a" | "an" | "one");
+    let mut between = words::of(&sentence[first.bytes.end..second.bytes.start]).peekable();
+    (between.peek().is_some() && between.all(is_joint)).then_some(())?;
+    let formula = Formula::combine(Arithmetic::Add, first.formula, second.formula).ok()?;
+    Some(Mention { formula, bytes: first.bytes.start..second.bytes.end })
 }
 
 /// `on a 1`, `2-in-6`

@@ -4,22 +4,37 @@ use super::fit::is_common;
 use super::setting::{Clue, Instruction, Place, Setting};
 use super::weigh;
 use crate::formula::Formula;
-use crate::table::die;
 use crate::table::grid::{Grid, Origin};
-use crate::table::words::{self, POINTERS, RANDOM};
+use crate::table::words::{self, POINTERS, RANDOM, STATS, TOPICS};
+use crate::table::{Cell, die};
+
+/// So many rows, one to a face, are a table that is still being written, and not the few rolls on which something happens.
+pub const FEWEST_UNFINISHED: usize = 10;
 
 /// A die's faces in order, if it has just so many.
 pub fn faces(formula: &Formula, count: usize) -> Option<Vec<i64>> {
-    let faces: Vec<i64> =
-        die::totals(formula)?.into_iter().flat_map(|(low, high)| low..=high).take(count + 1).collect();
-    (faces.len() == count).then_some(faces)
+    Some(first_faces(formula, count + 1)).filter(|faces| faces.len() == count)
+}
+
+pub fn first_faces(formula: &Formula, count: usize) -> Vec<i64> {
+    die::totals(formula).into_iter().flatten().flat_map(|(low, high)| low..=high).take(count).collect()
+}
+
+/// The die for a list that is a row or two off the plain die that it claims. A roll past its end is made again.
+pub fn nearly(formula: &Formula, count: i64) -> Option<Formula> {
+    let [(1, sides)] = die::totals(formula)?[..] else { return None };
+    (sides > 7 && sides.abs_diff(count) <= sides.unsigned_abs() / 8).then(|| die::plain(sides.max(count)))?
 }
 
 /// A die with a face for each row.
 pub fn die(grid: &Grid, setting: Setting<'_>) -> Option<Formula> {
     let count = grid.rows.len();
     let fits = |formula: &Formula| faces(formula, count).is_some();
-    let mut in_corner = die::named(&grid.header[0].text).map(|mention| mention.formula);
+    let in_corner = || die::named(&grid.header[0].text).map(|mention| mention.formula);
+    let miscounted = || {
+        let in_title = setting.clues(grid).into_iter().filter(|clue| clue.place == Place::Title && clue.is_direct());
+        in_corner().chain(in_title.map(|clue| clue.formula)).find_map(|formula| nearly(&formula, count as i64))
+    };
     let named = || setting.clues(grid).into_iter().find(|clue| fits(&clue.formula) && is_meant(clue, grid, setting));
     let elsewhere = || {
         let mut rolls = setting.note.rolls_near(grid.span.start as usize);
@@ -27,10 +42,11 @@ pub fn die(grid: &Grid, setting: Setting<'_>) -> Option<Formula> {
     };
     let is_open_to_inference = !setting.note.has_rules && count > 3;
     (count > 1 || setting.has_block_id).then_some(())?;
-    in_corner
+    in_corner()
         .find(fits)
         .or_else(|| Some(named()?.formula))
         .or_else(|| Some(is_open_to_inference.then(elsewhere)??.formula.clone()))
+        .or_else(|| (is_open_to_inference && !grid.is_doubtful && grid.width() == 1).then(miscounted)?)
         .or_else(|| die::plain(count as i64).filter(|_| is_picked_from(grid, setting)))
 }
 
@@ -38,7 +54,7 @@ pub fn die(grid: &Grid, setting: Setting<'_>) -> Option<Formula> {
 fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
     let (count, is_list, is_note) = (grid.rows.len(), grid.width() == 1, !setting.note.has_rules);
     match clue.place {
-        Place::Title => true,
+        Place::Title => !is_note || (clue.is_rolled && !is_stat_block(grid)),
         Place::Header => false,
         _ if grid.is_doubtful => clue.is_direct() && (clue.place == Place::Opening || count > 5),
         Place::Parent => is_list || (is_note && count > 5),
@@ -54,6 +70,12 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
     }
 }
 
+/// The die of `Wolves (2d4)` is how many there are.
+fn is_stat_block(grid: &Grid) -> bool {
+    let is_stat = |cell: &&Cell| STATS.starts(&cell.text) && cell.text.contains(char::is_numeric);
+    grid.column(0).filter(is_stat).count() * 2 >= grid.rows.len()
+}
+
 /// Whether a roll elsewhere in the note is said to be on this table, or on all the tables that follow it.
 fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
     const REACH: usize = 3_000;
@@ -61,6 +83,10 @@ fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
     let (sentence, start) = (roll.sentence.as_str(), grid.span.start as usize);
     let is_above = roll.at < start && start - roll.at < REACH;
     if is_above && grid.width() == 1 && words::of(sentence).any(|word| matches!(word, "tables" | "lists")) {
+        return true;
+    }
+    let is_just_below = (grid.span.end as usize..grid.span.end as usize + 10).contains(&roll.at);
+    if is_just_below && grid.width() == 1 && words::of(sentence).any(|word| word == "above") {
         return true;
     }
     // "The Birds table", or "to determine the bird".
@@ -85,8 +111,12 @@ fn is_picked_from(grid: &Grid, setting: Setting<'_>) -> bool {
     if is_list && setting.has_block_id {
         return true;
     }
+    let is_die = is_common(count as i64) && count > 4;
     if setting.note.has_rules || grid.is_doubtful {
-        return false;
+        let is_long = !setting.note.has_rules && is_list && grid.origin != Origin::Headings && is_die && count > 9;
+        return is_long
+            && setting.weight_of_words(grid) > 0
+            && grid.column(0).all(|cell| cell.text.len() < 40 && cell.text.starts_with(char::is_alphabetic));
     }
     // One headed column has nothing to look up.
     if is_list && grid.has_header() {
@@ -96,12 +126,21 @@ fn is_picked_from(grid: &Grid, setting: Setting<'_>) -> bool {
         return false;
     }
     let said = setting.weight_of_words(grid);
-    let is_die = is_common(count as i64) && count > 4;
+    let topics = words::of(setting.heading).filter(|word| TOPICS.starts(word)).count();
+    let is_short = || grid.column(0).all(|cell| words::of(&cell.text).nth(4).is_none());
     let is_called_random = || RANDOM.is_in(setting.heading) || RANDOM.is_in(setting.opening());
+    let is_word = |cell: &Cell| words::of(&cell.text).nth(2).is_none() && cell.text.starts_with(char::is_alphabetic);
+    let is_of_words = || grid.rows.iter().flatten().all(is_word);
+    // `12 things in a pocket`
+    let is_counted = count > 5 && words::of(setting.heading).next() == Some(&count.to_string());
     let is_likely = match said {
-        3 => is_die || (is_list && is_called_random()),
-        1 | 2 => is_list && is_die,
-        _ => false,
+        _ if is_list && is_counted => return true,
+        3 => is_die || (is_list && (count == 4 || is_called_random())),
+        2 if is_list && topics > 0 && count > 4 && is_called_random() => return weigh::list(grid, None, setting) > 0,
+        2 if is_list => is_die || (count > 6 && is_called_random() && is_short()),
+        1 if is_list => is_die || (count > 4 && topics > 1) || (count > 19 && is_of_words()),
+        1 | 2 => is_die && count > 19 && is_of_words(),
+        _ => is_list && is_die && (count > 19 || count > 7 && grid.has_twin) && is_short(),
     };
     is_likely && (!is_list || weigh::list(grid, None, setting) > 2)
 }

@@ -4,7 +4,7 @@ use super::fit::{Spread, is_common};
 use super::setting::{Clue, Place, Setting};
 use crate::table::Cell;
 use crate::table::grid::{Grid, is_key, is_percentile};
-use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, ROLLING, STEP_STARTS, TOPICS};
+use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, ROLLING, RULINGS, STEP_STARTS, TOPICS};
 
 /// Numbers under a heading of the author's own, such as `Gem`. `clue` is a die nearby that fits them.
 pub fn own_heading(grid: &Grid, spread: &Spread, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
@@ -16,6 +16,9 @@ pub fn own_heading(grid: &Grid, spread: &Spread, clue: Option<&Clue>, setting: S
         (4, spread.digit_dice().is_some()),
         (1, spread.is_common_die()),
         (1, spread.low == 1 && spread.high == 100 && grid.rows.len() > 5),
+        (1, spread.is_common_die() && !gives_numbers && (spread.has_ranges() && spread.high > 6 || spread.high > 9)),
+        // With nothing over the results, the heading is theirs.
+        (2, spread.is_common_die() && grid.header[1..].iter().all(Cell::is_empty)),
         (1, clue.is_some()),
         (2, clue.is_some_and(|clue| clue.is_rolled && !clue.is_check && clue.place != Place::Parent)),
         (1, TOPICS.is_in(heading)),
@@ -36,8 +39,7 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
     let is_sentence = |text: &str| words::of(text).nth(6).is_some();
     let (opening, said) = (setting.opening(), setting.weight_of_words(grid));
     let titles = [setting.heading, grid.caption.as_deref().unwrap_or_default()];
-    let is_procedure = titles.iter().any(|title| PROCEDURES.is_in(title) || title.starts_with("How to"))
-        || (said < 3 && PROCEDURES.is_in(opening));
+    let is_procedure = titles.into_iter().any(heads_procedure) || (said < 3 && PROCEDURES.is_in(opening));
     let steps = items().filter(|item| STEP_STARTS.starts(&item.text)).count();
     let is_link =
         |item: &&Cell| item.marks.iter().any(|mark| mark.target.as_ref().is_some_and(|to| to.starts_with('#')));
@@ -53,7 +55,11 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
         (4, setting.has_block_id),
         (2, says_roll_again(grid)),
         (1, is_common(count as i64) && count > 4 || count > 12),
+        (1, is_common(count as i64) && count > 6),
+        (2, is_common(count as i64) && count > 4 && grid.has_twin),
         (2, count >= 20),
+        (-2, said == 0 && count < 6 && most(&|text| text.contains(" can ") || text.contains(" may "))),
+        (-4, said == 0 && most(&|text| words::of(text).take(3).any(|word| RULINGS.starts(word)))),
         (-1, matches!(count, 3 | 5 | 7 | 9 | 11)),
         (-4, count < 3),
         (1, most(&|text| words::of(text).nth(4).is_none())),
@@ -77,6 +83,13 @@ pub fn is_by_measure(setting: Setting<'_>) -> bool {
     words::of(&words)
         .zip(words::of(&words).skip(1))
         .any(|(first, next)| matches!(first, "by" | "per") && MEASURES.has(next))
+}
+
+/// `Order of events`, but not `Round events`.
+fn heads_procedure(title: &str) -> bool {
+    let name = title.split('(').next().unwrap_or_default();
+    let is_of_topic = !name.contains(" of ") && words::of(name).next_back().is_some_and(|last| TOPICS.starts(last));
+    (PROCEDURES.is_in(title) && !is_of_topic) || title.starts_with("How to")
 }
 
 fn says_roll_again(grid: &Grid) -> bool {

@@ -77,6 +77,32 @@ pub fn nested(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
     is_by_case.then(|| grid.rows.iter().map(table).collect())?
 }
 
+/// A numbered list in each cell of a single row, or in the cell beside each name.
+pub fn whole_lists(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
+    let list = |(name, cell): (&Cell, &Cell)| {
+        let rows = entries::numbered_in(cell)?;
+        let die = die::first_in(&name.text).map(|die| die.to_string()).unwrap_or_default();
+        let list =
+            grid.with(vec![Cell::plain(die, name.span), Cell::plain("", name.span)], rows, "written in one cell");
+        Some(Grid { label: without_dice(&name.text).map(Into::into), ..list })
+    };
+    let first = grid.rows.first().filter(|row| around.is_note() && !is_key(&row[0]))?;
+    let across = || grid.header.iter().zip(first).map(list).collect();
+    let down = || grid.rows.iter().map(|row| list((&row[0], &row[1]))).collect();
+    (grid.rows.len() == 1).then(across).flatten().or_else(|| (grid.width() == 2).then(down)?)
+}
+
+/// Columns of bare results, each under a die of its own.
+pub fn under_own_dice(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
+    let list = |index: usize| {
+        let (list, heading) = (grid.select(&[index], "beside another table"), &grid.header[index].text);
+        unkeyed::faces(&die::first_in(heading)?, list.rows.len())?;
+        Some(Grid { caption: without_dice(heading).map(Into::into), ..list })
+    };
+    let is_ragged = grid.rows.last()?.iter().any(Cell::is_empty) && !grid.column(0).any(is_key);
+    (around.is_note() && is_ragged).then(|| (0..grid.width()).map(list).collect())?
+}
+
 /// Bare results set in several columns, as many as their die has faces.
 pub fn pooled(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
     if grid.column(0).all(is_key) || around.own_dice().any(|formula| unkeyed::faces(formula, grid.rows.len()).is_some())

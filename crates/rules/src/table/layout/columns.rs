@@ -4,10 +4,12 @@ use super::header::only_text;
 use super::{Around, spread};
 use crate::formula::Formula;
 use crate::table::draw::{Fit, Spread};
-use crate::table::grid::{Grid, are_consecutive, distinct_runs, end_of, has_ranges, is_key, is_percentile, start_of};
+use crate::table::grid::{
+    Grid, are_consecutive, are_nearly_consecutive, distinct_runs, end_of, has_ranges, is_key, is_percentile, start_of,
+};
 use crate::table::heading::{KeyHeading, heads_rolls, is_bare_roll, is_only_roll, without_dice};
 use crate::table::words::COUNTS;
-use crate::table::{Cell, die, rolls};
+use crate::table::{Band, Cell, die, rolls};
 
 /// Why a column is taken for rolls.
 #[derive(PartialEq)]
@@ -113,6 +115,7 @@ fn sign(grid: &Grid, numbers: &Numbers, all: &[Numbers], around: &Around<'_>) ->
     };
     let alike = all.iter().filter(is_alike).count();
     let kind = KeyHeading::read(heading);
+    let is_whole = is_whole || (around.is_note() && kind.is_rolled() && are_nearly_consecutive(cells));
     match &kind {
         KeyHeading::Die(formula) if is_whole || is_in_order(cells) => {
             let fit = spread.fit(&spread.as_shown(formula.clone()));
@@ -191,4 +194,23 @@ pub fn by_group(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
         |group: &Grid| are_consecutive(group.column(0)) || group.rows.len() == 1 && has_ranges(group.column(0));
     let is_rolled = die::is_mentioned(&grid.header[column].text) || first == 1 || first == 2;
     (is_rolled && groups.iter().all(is_whole)).then_some(groups)
+}
+
+/// Ranges whose ends have a column each, with perhaps a column of dashes between.
+pub fn with_ends_joined(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    let last = 1 + usize::from(grid.width() > 3 && grid.column(1).all(Cell::is_none));
+    let is_measure = matches!(KeyHeading::read(&grid.header[0].text), KeyHeading::Measure);
+    (around.is_note() && last + 1 < grid.width() && grid.rows.len() > 2 && !is_measure).then_some(())?;
+    let row = |row: &Vec<Cell>| {
+        let (low, high) = (start_of(&row[0])?, if row[last].is_none() { end_of(&row[0]) } else { end_of(&row[last]) }?);
+        let key = Cell::plain(Band::whole(low, high).to_string(), row[0].span);
+        (low <= high && !has_ranges([&row[0], &row[last]].into_iter())).then(|| [&[key], &row[last + 1..]].concat())
+    };
+    let rows: Vec<Vec<Cell>> = grid.rows.iter().map(row).collect::<Option<_>>()?;
+    let keys = || rows.iter().map(|row| &row[0]);
+    let spread = spread(keys()).filter(|_| are_consecutive(keys()) && has_ranges(keys()))?;
+    let die = around.dice().find(|formula| spread.fit(formula) == Fit::Exact).map(|formula| formula.to_string());
+    let corner = die.or_else(|| (spread.is_common_die() && around.weight_of_words() > 0).then(String::new))?;
+    let header = [&[Cell::plain(corner, grid.header[0].span)], &grid.header[last + 1..]].concat();
+    Some(grid.with(header, rows, "ranges in two columns"))
 }

@@ -1,9 +1,11 @@
 //! One list set in side-by-side groups of columns.
 
-use crate::table::Cell;
-use crate::table::grid::{Grid, are_consecutive, distinct_runs, end_of, follows, is_key, start_of};
+use crate::table::grid::{
+    Grid, are_consecutive, are_nearly_consecutive, distinct_runs, end_of, follows, is_key, start_of,
+};
 use crate::table::heading::heads_rolls;
 use crate::table::key::same_words;
+use crate::table::{Cell, entries};
 
 pub fn unfolded(grid: &Grid) -> Option<Grid> {
     let width = grid.width();
@@ -25,7 +27,10 @@ pub fn unfolded(grid: &Grid) -> Option<Grid> {
         if grid.header[0].is_empty() {
             are_consecutive(keys()) || is_priced_list() || rises_down_columns(grid, size)
         } else {
-            distinct_runs(keys()).is_some() || !keys().any(is_key) || rises_down_columns(grid, size)
+            distinct_runs(keys()).is_some()
+                || !keys().any(is_key)
+                || rises_down_columns(grid, size)
+                || heads_rolls(&grid.header[0].text) && are_nearly_consecutive(keys())
         }
     };
     let size = (2..=width / 2).filter(|size| width.is_multiple_of(*size)).find(is_fold)?;
@@ -36,6 +41,29 @@ pub fn unfolded(grid: &Grid) -> Option<Grid> {
         rows.sort_by_cached_key(|row| start_of(&row[0]));
     }
     Some(grid.with(grid.header[..size].to_vec(), rows, "folded"))
+}
+
+/// A list whose lines each hold several entries, as `1 Ash 4 Oak` does.
+pub fn unfolded_lines(grid: &Grid) -> Option<Grid> {
+    const MOST_ABREAST: usize = 10;
+    let count = grid.rows.len();
+    let is_counted = |(row, number): (&Vec<Cell>, i64)| row.len() == 2 && row[0].text.parse() == Ok(number);
+    (count > 2 && grid.rows.iter().zip(1..).all(is_counted)).then_some(())?;
+    let mut rows: Option<Vec<Vec<Cell>>> = None;
+    for start in (0..MOST_ABREAST).map(|group| group * count) {
+        let last = &rows.as_ref().unwrap_or(&grid.rows)[start..];
+        let numbers = (start + count + 1) as i64..;
+        let cut = |(row, number): (&Vec<Cell>, i64)| {
+            Some((number, entries::cut_at(&row[1], number).filter(|(before, _)| !before.is_empty())?))
+        };
+        let Some(cuts) = last.iter().zip(numbers).map(cut).collect::<Option<Vec<_>>>() else { break };
+        let rows = rows.get_or_insert_with(|| grid.rows.clone());
+        for (index, (number, (before, words))) in cuts.into_iter().enumerate() {
+            rows[start + index][1] = before;
+            rows.push(vec![Cell::plain(number.to_string(), words.span), words]);
+        }
+    }
+    Some(grid.with(grid.header.clone(), rows?, "folded"))
 }
 
 /// Each group starts just after the one before it ends, whatever slips lie within them.

@@ -8,19 +8,23 @@ mod sideways;
 mod two_dice;
 
 use super::draw::{Clue, Place, Setting, Spread};
-use super::grid::{Grid, end_of, follows, start_of};
+use super::grid::{Grid, Origin, end_of, follows, start_of};
 use super::heading::KeyHeading;
 use super::key::same_words;
-use super::{Cell, Key};
+use super::{Cell, Key, die};
 use crate::formula::Formula;
 
 /// The tables that a grid holds.
 pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
+    if grid.origin != Origin::Table {
+        return vec![(!setting.note.has_rules).then(|| folded::unfolded_lines(&grid)).flatten().unwrap_or(grid)];
+    }
     header::drop_empty_columns(&mut grid);
     header::find(&mut grid);
     let rearranged = |grid: Grid| {
         let around = Around::of(&grid, setting);
         let grid = sideways::turned_upright(&grid, &around).unwrap_or(grid);
+        let grid = columns::with_ends_joined(&grid, &around).unwrap_or(grid);
         let single = || {
             two_dice::crossed(&grid, &around).or_else(|| folded::unfolded(&grid)).or_else(|| two_dice::staged(&grid))
         };
@@ -28,7 +32,9 @@ pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
             .or_else(|| single().map(|one| vec![one]))
             .or_else(|| columns::by_column(&grid, &around))
             .or_else(|| columns::by_group(&grid, &around))
+            .or_else(|| cells::whole_lists(&grid, &around))
             .or_else(|| cells::keyed(&grid, &around))
+            .or_else(|| cells::under_own_dice(&grid, &around))
             .or_else(|| cells::nested(&grid, &around))
             .or_else(|| cells::pooled(&grid, &around).or_else(|| cells::weighted(&grid, &around)).map(|one| vec![one]))
             .unwrap_or_else(|| vec![grid])
@@ -41,11 +47,33 @@ pub fn continues(grid: &Grid, next: &Grid) -> bool {
     let same_header =
         || !next.has_header() || grid.header.iter().zip(&next.header).all(|(a, b)| same_words(&a.text, &b.text));
     let ends = || Some((end_of(&grid.rows.last()?[0])?, start_of(&next.rows.first()?[0])?));
+    // Under the same die, the count may slip by one.
+    let slips = |last: i64, first: i64| {
+        first > 4 && first.abs_diff(last) <= 2 && first >= last && die::is_mentioned(&grid.header[0].text)
+    };
     grid.origin == next.origin
         && grid.width() == next.width()
         && grid.span.end <= next.span.start
-        && ends().is_some_and(|(last, first)| first > 1 && follows(last, first))
+        && ends().is_some_and(|(last, first)| first > 1 && follows(last, first) || slips(last, first))
         && same_header()
+}
+
+/// Markdown numbers a list afresh after each break in it. The pieces are one list if they add up to the heading's die.
+pub fn join_restarted(grids: &mut Vec<Grid>, heading: &str) {
+    let is_piece = |grid: &Grid| grid.origin == Origin::NumberedList;
+    let pieces: Vec<&Grid> = grids.iter().filter(|grid| is_piece(grid)).collect();
+    let count = pieces.iter().map(|piece| piece.rows.len()).sum::<usize>() as i64;
+    let are_apart = pieces.len() > 1 && pieces.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start);
+    if !are_apart || die::named(heading).map(|mention| Some(mention.formula)).ne([die::plain(count)]) {
+        return;
+    }
+    let Some(first) = grids.iter().position(is_piece) else { return };
+    for piece in grids.extract_if(first + 1.., |grid| is_piece(grid)).collect::<Vec<_>>() {
+        grids[first].span = grids[first].span.to(piece.span);
+        grids[first].rows.extend(piece.rows);
+    }
+    (1..).zip(&mut grids[first].rows).for_each(|(number, row): (u32, _)| row[0].text = number.to_string().into());
+    grids[first].shapes.push("numbered on through its breaks");
 }
 
 /// What the words around a grid say of how to take it apart.

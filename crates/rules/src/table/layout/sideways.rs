@@ -2,7 +2,7 @@
 
 use super::{Around, columns, spread};
 use crate::table::draw::Fit;
-use crate::table::grid::{Grid, are_consecutive, distinct_runs, has_ranges, is_key};
+use crate::table::grid::{Grid, are_consecutive, are_nearly_consecutive, distinct_runs, has_ranges, is_key};
 use crate::table::heading::{KeyHeading, heads_rolls};
 use crate::table::{Cell, rolls};
 
@@ -14,7 +14,8 @@ pub fn turned_upright(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
     let has_keys = |line: &[Cell]| distinct_runs(&line[labels..]).is_some();
     // Results that are numbers look like keys, so only ranges above them tell the two apart.
     let is_over_numbers = lines.len() == 2 && labels == 0 && first.len() > 2 && has_ranges(first.iter());
-    if !has_keys(first) || (is_key(&second[0]) && !is_over_numbers) {
+    let has_a_slip = || heads_rolls(&first[0].text) && are_nearly_consecutive(&first[labels..]);
+    if !(has_keys(first) || has_a_slip()) || (is_key(&second[0]) && !is_over_numbers) {
         return None;
     }
     let is_named = || names_die(around, &first[labels..]).is_some();

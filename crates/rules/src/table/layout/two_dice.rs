@@ -2,7 +2,9 @@
 
 use super::Around;
 use crate::formula::Formula;
+use crate::table::draw::is_common;
 use crate::table::grid::{Grid, distinct_runs, end_of, is_key, start_of};
+use crate::table::heading::KeyHeading;
 use crate::table::{Band, Cell, die};
 
 /// One die for the row and one for the column, written as `d66`, `d6/d6` or `d4 × d6` in the corner.
@@ -26,12 +28,16 @@ pub fn crossed(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
 
 /// A first die picks a group of rows, and a second picks within it.
 pub fn staged(grid: &Grid) -> Option<Grid> {
-    let [first, second, rest @ ..] = &grid.header[..] else { return None };
-    let sides = |cell: &Cell| match die::totals(&die::first_in(&cell.text)?)?[..] {
-        [(1, sides @ ..=100)] => Some(sides),
-        _ => None,
+    let [_, _, rest @ ..] = &grid.header[..] else { return None };
+    let sides = |column: usize| {
+        let top = match KeyHeading::read(&grid.header[column].text) {
+            KeyHeading::Die(formula) => die::totals(&formula).filter(|totals| matches!(totals[..], [(1, _)]))?[0].1,
+            KeyHeading::Roll => grid.column(column).filter_map(end_of).max().filter(|&top| is_common(top))?,
+            _ => return None,
+        };
+        (top <= 100).then_some(top)
     };
-    let sides = (sides(first)?, sides(second)?);
+    let sides = (sides(0)?, sides(1)?);
     if rest.is_empty()
         || !grid.column(1).all(|cell| is_key(cell) || cell.is_none())
         || grid.column(1).filter(|cell| start_of(cell) == Some(1)).count() < 2

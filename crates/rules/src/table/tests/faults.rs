@@ -1,7 +1,14 @@
-use super::{summary, table};
+use super::{Table, grid, summary, table, tables};
 
 fn faults(lines: &str) -> Vec<String> {
-    let table = table(lines);
+    faults_of(&table(lines))
+}
+
+fn faults_among_rules(lines: &str) -> Vec<String> {
+    faults_of(&tables(&format!("{}```rule\n```\n", grid(lines)))[0])
+}
+
+fn faults_of(table: &Table) -> Vec<String> {
     table
         .faults
         .iter()
@@ -13,10 +20,39 @@ fn faults(lines: &str) -> Vec<String> {
 #[test]
 fn gaps_overlaps_and_unreachable_rows_are_reported() {
     assert_eq!(faults("d8|X / 1|a / 4-7|b"), ["Error: Swamp has no row for a roll of 2–3 or 8 on 1d8."]);
-    assert_eq!(faults("d6|X / 1-4|a / 3-6|b"), ["Error: The rows `1-4` and `3-6` of Swamp both cover 3–4."]);
+    assert_eq!(
+        faults_among_rules("d6|X / 1-4|a / 3-6|b"),
+        ["Error: The rows `1-4` and `3-6` of Swamp both cover 3–4."]
+    );
     assert_eq!(faults("2d6|X / 1|a / 2-12|b"), ["Warning: 2d6 cannot roll 1 in Swamp."]);
     assert!(faults("Roll|X / 2|a / 3-12|b")[0].starts_with("Warning: The rows run 2–12 and no die is named"));
     assert_eq!(faults("Score|X / 3-5|a / 7-9|b"), ["Warning: Swamp has no row for 6."]);
+}
+
+#[test]
+fn a_slip_in_notes_is_a_warning_and_among_rules_an_error() {
+    for (lines, read, warning) in [
+        ("d6|X / 1-2|a / 4-6|b", "1d6: 1–2=a; 4–6=b", "has no row for 3, so such a roll is made again"),
+        ("d6|X / 1-3|a / 3-4|b / 5-6|c", "1d6: 1–2=a; 3–4=b; 5–6=c", "the row `1-3` is read as 1–2"),
+        ("d20|X / 1-12|a / 13-17|b / 13-20|c", "1d20: 1–12=a; 13–17=b; 18–20=c", "the row `13-20` is read as 18–20"),
+        ("d2|X / 1|a / 2|b / 2|c", "1d2: 1=a; 2=b; 2=c", "2 rows of Swamp cover 2, so one is picked at random"),
+        ("d4|X / 1|a / 2|b / 2|c / 4|d", "1d4: 1=a; 2=b; 3=c; 4=d", "the row `2` is read as 3"),
+        ("d3|X / 0|a / 1|b / 2|c", "1d3: 1=a; 2=b; 3=c", "the row `0` is read as 1"),
+        ("d6|X / 1|a / 2|b / Else|c", "1d6: 1=a; 2=b; 3–6=c", "`Else` is not a roll, so it is read as 3–6"),
+        ("d20|X / 5|a / 14|b / 20|c", "1d20: 1–5=a; 6–14=b; 15–20=c", "the top of its range"),
+    ] {
+        assert_eq!(summary(&table(lines)), read);
+        let found = faults(lines);
+        assert!(matches!(&found[..], [only] if only.starts_with("Warning") && only.contains(warning)), "{found:?}");
+        assert!(faults_among_rules(lines).iter().any(|fault| fault.starts_with("Error")), "{lines}");
+    }
+}
+
+#[test]
+fn what_may_be_no_slip_stays_an_error() {
+    for lines in ["d6|X / 1|a / 2|b", "d20|X / 18|a / 19|b / 20|c", "d6|X / 1-6|a / 1-3|b / 1|c"] {
+        assert!(faults(lines)[0].starts_with("Error"), "{lines}");
+    }
 }
 
 #[test]
@@ -41,7 +77,7 @@ fn surplus_cells_are_kept_and_short_rows_padded() {
 
 #[test]
 fn a_row_that_no_roll_leads_to_stops_only_an_incomplete_table() {
-    assert_eq!(faults("d3|X / 1|a / 2|b / l|c"), ["Error: `l` is not a roll of 1d3 in Swamp."]);
+    assert_eq!(faults_among_rules("d3|X / 1|a / 2|b / l|c"), ["Error: `l` is not a roll of 1d3 in Swamp."]);
     assert_eq!(faults("d2|X / 1|a / 2|b / ...|c"), ["Warning: `...` is not a roll, so the row is left out of Swamp."]);
     assert_eq!(summary(&table("d2|X / 1|a /  |more / 2|b")), "1d2: 1=a more; 2=b");
 }

@@ -71,6 +71,11 @@ fn layouts_are_undone() {
 }
 
 #[test]
+fn keys_are_read_however_they_are_spelt_or_mistyped() {
+    check("keys");
+}
+
+#[test]
 fn what_is_not_random_is_not_rolled() {
     check("not-random");
 }

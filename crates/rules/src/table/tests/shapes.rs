@@ -100,7 +100,7 @@ fn a_die_is_taken_from_a_heading_or_the_prose_only_if_it_fits() {
 fn two_readings_are_never_guessed_between() {
     for (markdown, says) in [
         (grid(" |  / 2|a / 3-11|b / 12|c"), "could be 2d6"),
-        (grid("Roll|X / 6-|a / 7-9|b / 10+|c"), "No die is named"),
+        (grid("Roll|X / 4-|a / 5-8|b / 9+|c"), "No die is named"),
         (format!("# Finds (d20)\n{}", grid(" |  / 1-5|a / 6-12|b")), "The heading says 1d20, but the rows run 1–12."),
         ("- 25%: gold\n- 75%: dust\n".to_owned(), "add up to 100%"),
     ] {
@@ -292,8 +292,8 @@ fn a_table_may_be_one_line_or_one_column() {
 #[test]
 fn a_footer_or_an_overlap_does_not_hide_columns_of_rolls() {
     let markdown = "|---\n| Low | High | X\n|-|-|-\n| 01-90 | 01-50 | a\n| 91-00 | 50-00 | b\n|===\n| A remark |<|<\n";
-    reads(markdown, &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=a; 50–100=b"]);
-    assert!(tables(markdown)[1].coverage_faults()[0].message.contains("both cover 50"));
+    reads(markdown, &["1d100: 1–90=a; 91–100=b", "1d100: 1–50=a; 51–100=b"]);
+    assert!(tables(markdown)[1].coverage_faults()[0].message.contains("also covers 50"));
 }
 
 #[test]
