@@ -68,8 +68,8 @@ fn starts(paragraph: &str) -> Vec<Start<'_>> {
 }
 
 fn keyed<'a>(source: Source<'a>, paragraph: &'a str) -> Vec<Grid> {
-    let numbers_in =
-        |line: &str| line.split(|letter: char| !letter.is_ascii_digit()).filter(|part| !part.is_empty()).count();
+    let is_number = |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let numbers_in = |line: &str| line.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(is_number).count();
     if !lines::of(paragraph).any(|line| numbers_in(line) > 1) {
         return Vec::new();
     }

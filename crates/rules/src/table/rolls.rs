@@ -1,7 +1,7 @@
 //! Spellings that are rolls only where a die is known to be rolled: `1 (fumble)`, `1–50%`, `1:3`, `⚄`, `2-3` for 23.
 
 use super::grid::{are_consecutive, end_of};
-use super::{Cell, Key, number, words};
+use super::{Cell, Key, die, number, words};
 
 /// The cells of a column of rolls, each spelt as an ordinary key if it can be.
 pub fn respelt<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> Vec<Cell> {
@@ -72,7 +72,10 @@ fn two_faces(text: &str) -> Option<String> {
 /// `None` if the text is an ordinary key already, or is no roll.
 fn as_rolls(text: &str) -> Option<String> {
     let is_rolls = |text: &str| Key::bands_of(text).is_some_and(|bands| bands.iter().all(|band| band.run().is_some()));
-    if text.bytes().all(|byte| byte.is_ascii_digit()) || (!text.contains('%') && is_rolls(text)) {
+    if text.bytes().all(|byte| byte.is_ascii_digit())
+        || die::is_mentioned(text)
+        || (!text.contains('%') && is_rolls(text))
+    {
         return None;
     }
     let is_noise = |letter: &char| "%#[]°\u{fe0f}\u{20e3}\u{200b}".contains(*letter);

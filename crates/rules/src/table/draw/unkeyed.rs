@@ -40,13 +40,13 @@ pub fn die(grid: &Grid, setting: Setting<'_>) -> Option<Formula> {
         let mut rolls = setting.note.rolls_near(grid.span.start as usize);
         rolls.find(|roll| fits(&roll.formula) && is_for(roll, grid, setting))
     };
-    let is_open_to_inference = !setting.note.has_rules && count > 3;
+    let is_open_to_inference = !setting.note.has_rules && !grid.is_doubtful && count > 3;
     (count > 1 || setting.has_block_id).then_some(())?;
     in_corner()
         .find(fits)
         .or_else(|| Some(named()?.formula))
         .or_else(|| Some(is_open_to_inference.then(elsewhere)??.formula.clone()))
-        .or_else(|| (is_open_to_inference && !grid.is_doubtful && grid.width() == 1).then(miscounted)?)
+        .or_else(|| (is_open_to_inference && grid.width() == 1).then(miscounted)?)
         .or_else(|| die::plain(count as i64).filter(|_| is_picked_from(grid, setting)))
 }
 
@@ -102,7 +102,7 @@ fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
         let wanted: Vec<&str> = wanted.map(|word| word.trim_end_matches('s')).collect();
         !wanted.is_empty() && naming.clone().any(|words| wanted.iter().all(|wanted| words.contains(wanted)))
     };
-    !grid.is_doubtful && [grid.caption.as_deref().unwrap_or(setting.heading), &grid.header[0].text].iter().any(is_named)
+    [grid.caption.as_deref().unwrap_or(setting.heading), &grid.header[0].text].iter().any(is_named)
 }
 
 /// Whether the rows are there to be picked from at random, though no die is named.
