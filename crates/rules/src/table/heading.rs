@@ -1,7 +1,7 @@
 //! What the heading of a column says about the numbers under it.
 
 use super::die;
-use super::words::{self, MEASURES, NEUTRAL_HEADINGS, ROLL_HEADINGS};
+use super::words::{self, CHANCES, MEASURES, NEUTRAL_HEADINGS, ROLL_HEADINGS};
 use crate::formula::Formula;
 
 pub enum KeyHeading {
@@ -37,7 +37,7 @@ impl KeyHeading {
             return KeyHeading::Die(formula);
         }
         match words[..] {
-            ["die" | "dice" | "roll", "score"] => KeyHeading::Roll,
+            ["die" | "dice" | "roll", .., "score"] if words.len() == 2 || words.contains(&"roll") => KeyHeading::Roll,
             [first, "roll"] if first != "level" => KeyHeading::Roll,
             ["roll", ..] if heading.contains('+') => KeyHeading::Roll,
             ["hit"] | ["hit", "location" | "zone"] => KeyHeading::Own,
@@ -52,6 +52,7 @@ impl KeyHeading {
             [_, _, _] if ROLL_HEADINGS.has(words[0]) && ROLL_HEADINGS.has(words[2]) => KeyHeading::Roll,
             _ if words.contains(&"roll") => KeyHeading::Roll,
             [] | [_] | [_, _] if words.iter().all(|word| NEUTRAL_HEADINGS.has(word)) => KeyHeading::Neutral,
+            ["item" | "entry" | "option" | "encounter" | "event"] if heading.ends_with('#') => KeyHeading::Neutral,
             _ => KeyHeading::Own,
         }
     }
@@ -64,6 +65,11 @@ impl KeyHeading {
 /// Whether a column's heading names a die, or says `Roll`.
 pub fn heads_rolls(heading: &str) -> bool {
     heading.len() < 40 && KeyHeading::read(heading).is_rolled()
+}
+
+/// `Probability` or `Percent`
+pub fn heads_chances(heading: &str) -> bool {
+    CHANCES.is_in(heading) || heading.to_lowercase().starts_with("percent")
 }
 
 /// `d20` or `Roll`, but not `Sword (d8)`.

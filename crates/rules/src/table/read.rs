@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::dates::{self, looks_like_date};
 use super::draw::{self, Clue, Fit, Setting, Spread, chance, unkeyed};
 use super::grid::{Grid, Origin, is_key};
-use super::heading::{KeyHeading, heads_rolls, without_dice};
+use super::heading::{KeyHeading, heads_chances, heads_rolls, without_dice};
 use super::key::close_bands;
 use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number, rolls, slips};
 use crate::diagnostic::Diagnostic;
@@ -89,7 +89,8 @@ fn keys(grid: &Grid, is_rolled: bool, setting: Setting<'_>) -> Vec<Key> {
     if !setting.note.has_rules && grid.width() > 1 && grid.column(0).any(is_odd) && !are_chances() {
         let keys = as_rolls();
         let fits = |spread: Spread| {
-            let is_neutral = matches!(KeyHeading::read(&grid.header[0].text), KeyHeading::Neutral);
+            let corner = &grid.header[0].text;
+            let is_neutral = matches!(KeyHeading::read(corner), KeyHeading::Neutral) || heads_chances(corner);
             let is_its_die = |clue: &Clue| spread.fit(&spread.as_shown(clue.formula.clone())) >= Fit::Reaches;
             (is_neutral && spread.is_common_die() && spread.covered.len() == 1)
                 || setting.clues(grid).iter().any(is_its_die)

@@ -69,7 +69,7 @@ pub static ROLL_HEADINGS: Vocabulary = Vocabulary::of(
 pub static NEUTRAL_HEADINGS: Vocabulary = Vocabulary::of(
     "no nr num number n index id result results range total value entry modified adjusted final natural unmodified sum \
      ergebnis résultat resultado risultato resultaat resultat wynik výsledek tulos результат nº número \
-     outcome numero numéro nummer zahl wert valeur valor valore номер число 番号 結果 结果 결과",
+     face faixa intervalo rango bereich plage 点数 點數 outcome numero numéro nummer zahl wert valeur valor valore номер число 番号 結果 结果 결과",
 );
 
 /// What a table is looked up by, whatever die is named near it.
@@ -108,7 +108,7 @@ pub static TOPICS: Vocabulary = Vocabulary::of(
      mutations omens quirks trinkets curios oddities loot treasure treasures names weather reaction reactions injuries wounds \
      scars traits flaws bonds ideals motivations mannerisms backgrounds occupations professions discoveries hazards twists \
      quests missions jobs traps curses boons blessings dreams visions secrets personalities appearances goods junk \
-     pockets ganchos boatos tesouro* tesoro* trésor* schätze beute prompts sparks dressing sounds smells miens mien tabelle* begegnung* gerücht* ereignis* rencontre* rumeur* événement* \
+     pockets dooms ganchos boatos tesouro* tesoro* trésor* schätze beute prompts sparks dressing sounds smells miens mien tabelle* begegnung* gerücht* ereignis* rencontre* rumeur* événement* \
      tabla* tabela* tabell* encuentro* encontro* evento* eventi incontr* spotkani* plotki таблиц* слухи встречи 表",
 );
 
@@ -131,8 +131,8 @@ pub static UNITS: Vocabulary = Vocabulary::of(
 
 /// Over a list that is to be followed or read, not rolled.
 pub static PROCEDURES: Vocabulary = Vocabulary::of(
-    "cycle turn round overview steps step procedure* sequence order contents instructions process checklist summary phases \
-     workflow setup creation resolution principles goals objectives notes tips rules guidelines priority priorities \
+    "cycle turn round overview steps step procedure* sequence order instructions process checklist summary phases \
+     workflow setup creation resolution principles tips rules guidelines priority priorities \
      key changelog todo references sources credits footnotes timeline example requirements ablauf schritte reihenfolge étapes \
      déroul* pasos passos procedimiento orden ordem 手順 遊び方 步骤",
 );
@@ -153,8 +153,11 @@ pub static ROLLING_ON: Vocabulary = Vocabulary::of(
 pub static IGNORING: Vocabulary = Vocabulary::of("ignore ignoring reroll rerolling disregard disregarding");
 
 /// Early in an item that lays down a rule.
-pub static RULINGS: Vocabulary = Vocabulary::of("cannot must should always never all each only");
+pub static RULINGS: Vocabulary = Vocabulary::of("always never all each only");
 
 /// How a line of a monster's figures starts.
 pub static STATS: Vocabulary =
     Vocabulary::of("hd hp ac xp armor armour move mv morale ml save sv thac0 attack attacks speed");
+
+/// Over a list that is as often read as rolled.
+pub static REMARKS: Vocabulary = Vocabulary::of("goals objectives notes contents");

@@ -71,6 +71,9 @@ fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Sett
     match others.find(|other| spread.fit(other) == Fit::Exact) {
         Some(other) => (Draw::Die(other), ""),
         None if MEASURES.starts(heading) && !heading.contains('+') && spread.fit(&formula) == Fit::No => LOOKUP,
+        None if spread.is_common_die() && spread.fit(&formula) == Fit::Within && !heading.contains(['+', '±']) => {
+            (Draw::Die(formula), "its last rows need a modifier")
+        }
         None => (Draw::Die(formula), ""),
     }
 }
@@ -161,11 +164,14 @@ impl Case<'_> {
         };
         clues.clone().find(has_each_face).map(named).or_else(|| {
             let clue = clues.find(|clue| clue.is_direct())?;
-            let is_unfinished = clue.place == Place::Title
-                && self.grid.rows.len() >= unkeyed::FEWEST_UNFINISHED
-                && matches!(die::totals(&clue.formula)?[..], [(1, top)] if top > self.spread.high && is_common(top));
-            let formula =
-                if is_unfinished { clue.formula.clone() } else { unkeyed::nearly(&clue.formula, self.spread.high)? };
+            let [(1, top)] = die::totals(&clue.formula)?[..] else { return None };
+            let is_unfinished = top > self.spread.high && self.grid.rows.len() >= unkeyed::FEWEST_UNFINISHED;
+            let formula = match clue.place {
+                Place::Title if is_unfinished && is_common(top) => clue.formula.clone(),
+                // The die of `1d4 Bandits` is how many there are.
+                Place::Title if top < self.spread.high && self.spread.is_common_die() => die::plain(self.spread.high)?,
+                _ => unkeyed::nearly(&clue.formula, self.spread.high)?,
+            };
             let how = if formula == clue.formula { clue.source() } else { "more rows than the die that is named" };
             Some((Draw::Die(formula), how))
         })

@@ -85,6 +85,10 @@ fn is_for(roll: &Instruction, grid: &Grid, setting: Setting<'_>) -> bool {
     if is_above && grid.width() == 1 && words::of(sentence).any(|word| matches!(word, "tables" | "lists")) {
         return true;
     }
+    // So many rows match a die by design.
+    if is_above && grid.width() == 1 && grid.rows.len() > 11 && !roll.is_modified {
+        return true;
+    }
     let is_just_below = (grid.span.end as usize..grid.span.end as usize + 10).contains(&roll.at);
     if is_just_below && grid.width() == 1 && words::of(sentence).any(|word| word == "above") {
         return true;

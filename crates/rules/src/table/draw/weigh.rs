@@ -4,7 +4,8 @@ use super::fit::{Spread, is_common};
 use super::setting::{Clue, Place, Setting};
 use crate::table::Cell;
 use crate::table::grid::{Grid, is_key, is_percentile};
-use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, ROLLING, RULINGS, STEP_STARTS, TOPICS};
+use crate::table::heading::heads_chances;
+use crate::table::words::{self, COUNTS, MEASURES, PROCEDURES, REMARKS, ROLLING, RULINGS, STEP_STARTS, TOPICS};
 
 /// Numbers under a heading of the author's own, such as `Gem`. `clue` is a die nearby that fits them.
 pub fn own_heading(grid: &Grid, spread: &Spread, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
@@ -22,6 +23,7 @@ pub fn own_heading(grid: &Grid, spread: &Spread, clue: Option<&Clue>, setting: S
         (1, clue.is_some()),
         (2, clue.is_some_and(|clue| clue.is_rolled && !clue.is_check && clue.place != Place::Parent)),
         (1, TOPICS.is_in(heading)),
+        (3, spread.is_common_die() && spread.has_ranges() && heads_chances(heading)),
         (2, says_roll_again(grid)),
         (-3, COUNTS.is_in(heading)),
         (-1, gives_numbers),
@@ -41,6 +43,7 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
     let titles = [setting.heading, grid.caption.as_deref().unwrap_or_default()];
     let is_procedure = titles.into_iter().any(heads_procedure) || (said < 3 && PROCEDURES.is_in(opening));
     let steps = items().filter(|item| STEP_STARTS.starts(&item.text)).count();
+    let are_cases = count > 5 && items().all(|item| item.text.starts_with("If ") || item.text.starts_with("When "));
     let is_link =
         |item: &&Cell| item.marks.iter().any(|mark| mark.target.as_ref().is_some_and(|to| to.starts_with('#')));
     let weights = [
@@ -65,7 +68,13 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
         (1, most(&|text| words::of(text).nth(4).is_none())),
         (-1, most(&is_sentence)),
         (-1, most(&|text| text.split_once(": ").is_some_and(|(label, _)| label.len() < 40))),
-        (-4, steps > 1 && steps * 3 >= count),
+        (-4, steps > 1 && steps * 3 >= count && !are_cases),
+        (-2, titles.into_iter().chain([opening]).any(|words| REMARKS.is_in(words))),
+        (
+            2,
+            is_common(count as i64)
+                && [opening, setting.heading].iter().any(|words| words.trim_end_matches(['*', '_']).ends_with('?')),
+        ),
         (-4, is_procedure),
         (-4, items().filter(is_link).count() == count),
         (-2, count < 6 && opening.ends_with(':') && words::of(opening).nth(4).is_some() && !ROLLING.is_in(opening)),
@@ -87,6 +96,8 @@ pub fn is_by_measure(setting: Setting<'_>) -> bool {
 
 /// `Order of events`, but not `Round events`.
 fn heads_procedure(title: &str) -> bool {
+    // `Step 3: Trade` is about trades.
+    let title = title.strip_prefix("Step ").filter(|rest| rest.starts_with(char::is_numeric)).unwrap_or(title);
     let name = title.split('(').next().unwrap_or_default();
     let is_of_topic = !name.contains(" of ") && words::of(name).next_back().is_some_and(|last| TOPICS.starts(last));
     (PROCEDURES.is_in(title) && !is_of_topic) || title.starts_with("How to")

@@ -60,7 +60,7 @@ pub fn continues(grid: &Grid, next: &Grid) -> bool {
 
 /// Markdown numbers a list afresh after each break in it. The pieces are one list if they add up to the heading's die.
 pub fn join_restarted(grids: &mut Vec<Grid>, heading: &str) {
-    let is_piece = |grid: &Grid| grid.origin == Origin::NumberedList;
+    let is_piece = |grid: &Grid| grid.origin == Origin::NumberedList && grid.width() == 2;
     let pieces: Vec<&Grid> = grids.iter().filter(|grid| is_piece(grid)).collect();
     let count = pieces.iter().map(|piece| piece.rows.len()).sum::<usize>() as i64;
     let are_apart = pieces.len() > 1 && pieces.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start);
