@@ -61,6 +61,11 @@ OTHER_PROCEDURES = {
     "purse": "purse(40)",
     "healing_duel": "healing_duel(8)",
     "largest_set": "largest_set(6)",
+    "longest_run": "longest_run(8)",
+    "spread": "spread_of(20)",
+    "hits_or_botch": "hits_or_botch(30)",
+    "blows_needed": "blows_needed(200)",
+    "days_on_course": "days_on_course(100)",
     "opposed_pools": "12d10kh4 - 9d12kh4",
 }
 

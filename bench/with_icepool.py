@@ -151,6 +151,21 @@ def healing_duel(full: int) -> Odds:
     return start.map(turn, star=True, repeat="inf").map(lambda _, winner, sign: -sign * winner, star=True)
 
 
+def hits_or_botch(count: int) -> Odds:
+    """The dice that are not ones are then a binomial of their own."""
+    ones: Odds = count @ Die({0: 5, 1: 1})
+    hit: Odds = Die({0: 3, 1: 2})
+    return ones.map(lambda shown: -1 if 2 * shown > count else (count - shown) @ hit)
+
+
+def days_on_course(most: int) -> Odds:
+    def day(lost: int, face: int) -> int:
+        return lost if lost == 2 else lost + 1 if face <= 2 else 0
+
+    start: Odds = Die([0])
+    return start.map_and_time(day, d(6), repeat=most).map(lambda lost, days: days + (lost < 2), star=True)
+
+
 PROCEDURES: dict[str, Callable[[], Any]] = {
     "keep_mixed_pool": lambda: mixed_pool(6, 12),
     "explode_50d6": lambda: 50 @ d(6).explode(depth=9),
@@ -171,6 +186,11 @@ PROCEDURES: dict[str, Callable[[], Any]] = {
     "purse": lambda: purse(40),
     "healing_duel": lambda: healing_duel(8),
     "largest_set": lambda: d(6).pool(6).largest_count(),
+    "longest_run": lambda: d(10).pool(8).largest_straight(),
+    "spread": lambda: d(12).pool((-1, *[0] * 18, 1)).sum(),
+    "hits_or_botch": lambda: hits_or_botch(30),
+    "blows_needed": lambda: (2 @ d(4)).time_to_sum(200),
+    "days_on_course": lambda: days_on_course(100),
     "opposed_pools": lambda: d(10).highest(12, 4) - d(12).highest(9, 4),
 }
 

@@ -246,12 +246,21 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Whether this is the one ending of a recursive call, and a sum that is passed on as it is.
+    pub(super) fn is_bare_sum(&self, solver: &Solver<'a>, value: &Value) -> bool {
+        let is_recursive = solver.code.function(solver.code.owner(self.machine.pc)).is_recursive;
+        let is_only = self.purpose == Purpose::Call && self.nodes.is_empty();
+        is_only && is_recursive && matches!(kind_of(value), Some(Kind::Sum(_)))
+    }
+
     fn ending(&mut self, solver: &mut Solver<'a>, result: Result<Value, Fault>) -> Result<Ending, Stop> {
         let result = match (result, self.states.fold()) {
             (Ok(value), Some(fold)) => Ok(fold.apply(&value)?),
             (result, _) => result,
         };
         Ok(match (result, self.purpose) {
+            // Each level of a recursion would otherwise work out a sum that only the next one needs.
+            (Ok(value), Purpose::Call) if self.is_bare_sum(solver, &value) => Ok(value).into(),
             // The offset stays apart, so that endings which differ only in that share their source.
             (Ok(ref value), _) if let Some(Kind::Sum(Sum { parts, offset })) = kind_of(value) => {
                 let source = solver.sum(&Sum { parts: parts.clone(), offset: 0 })?;

@@ -43,7 +43,7 @@ impl<'a> Graph<'a> {
             Some(Kind::Dealt(dealt)) => Some(dealt.clone()),
             Some(Kind::Pool(pool))
                 if solver.caution < Caution::Full
-                    && solver.flows.is_only_indexed(self.machine.pc, register)
+                    && solver.flows.uses(self.machine.pc, register).is_only_indexed
                     && solver.draws_of(pool, 0)?.is_some() =>
             {
                 Some(Dealt { pool: pool.clone(), spent: 0..0, kept: None })
@@ -52,7 +52,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Carries out the running op, if it asks such a pool for an item or for its length.
+    /// Carries out the running op, if it asks such a pool for an item, or any pool of single draws for its length.
     pub(super) fn deal(&mut self, solver: &mut Solver<'a>) -> Result<Option<Step>, Stop> {
         let code = solver.code;
         let (to, list, key) = match code.ops[self.machine.pc as usize] {
@@ -61,11 +61,16 @@ impl<'a> Graph<'a> {
             _ => return Ok(None),
         };
         let Some(list) = list.register() else { return Ok(None) };
-        let Some(dealt) = self.dealt(solver, list)? else { return Ok(None) };
         let Some(key) = key else {
-            self.machine.pc += 1;
-            return Ok(Some(self.put(to, i64::from(dealt.pool.draws()).into())));
+            let Some(Kind::Pool(pool) | Kind::Dealt(Dealt { pool, .. })) = kind_of(self.machine.get(list.into()))
+            else {
+                return Ok(None);
+            };
+            let length = solver.draws_of(pool, 0)?.map(|_| i64::from(pool.draws()));
+            self.machine.pc += u32::from(length.is_some());
+            return Ok(length.map(|length| self.put(to, length.into())));
         };
+        let Some(dealt) = self.dealt(solver, list)? else { return Ok(None) };
         if let Some(key) = self.first_lazy(key.register().into_iter()) {
             return self.force(solver, key).map(Some);
         }

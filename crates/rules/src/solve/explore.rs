@@ -57,7 +57,11 @@ impl<'a> Solver<'a> {
         let mut graph = Graph::new(self, task);
         let source = match graph.begin(self, task)? {
             Target::Exit(exit) => match &graph.exits[exit as usize] {
-                Ending::Value(value, _) if let Some(Kind::Sum(sum)) = kind_of(value) => self.sum(sum)?,
+                Ending::Value(value, _)
+                    if let (Some(Kind::Sum(sum)), false) = (kind_of(value), graph.is_bare_sum(self, value)) =>
+                {
+                    self.sum(sum)?
+                }
                 ending => self.add_listed(Listed::certain(ending.clone()))?,
             },
             Target::Node(_) => {

@@ -1,12 +1,14 @@
 //! What can be seen from a function's code alone: which registers matter where, and what its loops do.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::readers::Uses;
 use super::steady::Steady;
 use crate::code::{Code, FunctionId, Op, Pc, Primitive, Reg};
 use crate::value::Arithmetic;
@@ -15,6 +17,7 @@ use crate::value::Arithmetic;
 pub(super) struct Flows<'a> {
     pub code: &'a Code,
     functions: Vec<OnceCell<Flow>>,
+    pub uses: RefCell<FxHashMap<(Pc, Reg), Uses>>,
 }
 
 pub(super) struct Flow {
@@ -53,7 +56,8 @@ pub(super) struct Counter {
 
 impl<'a> Flows<'a> {
     pub fn new(code: &'a Code) -> Flows<'a> {
-        Flows { code, functions: std::iter::repeat_with(OnceCell::new).take(code.functions.len()).collect() }
+        let functions = std::iter::repeat_with(OnceCell::new).take(code.functions.len()).collect();
+        Flows { code, functions, uses: RefCell::default() }
     }
 
     #[inline]
@@ -200,8 +204,8 @@ impl<'a> Flows<'a> {
         self.loops_of(head).rev().find(|ops| ops.start == head).cloned().unwrap_or(head..head)
     }
 
-    /// For a loop that rolls, changes no sheet and leaves only by its end: the one variable that it only adds to, and then the others that it changes.
-    pub fn carried(&self, head: Pc) -> Option<(Reg, Vec<Reg>)> {
+    /// For a loop that rolls, changes no sheet and leaves only by its end: the variables that it only adds to, and then the others that it changes.
+    pub fn carried(&self, head: Pc) -> Option<(Vec<Reg>, Vec<Reg>)> {
         let ops = self.loop_at(head);
         let body = self.reached(ops.clone());
         let is_contained = |pc: Pc| {
@@ -219,7 +223,7 @@ impl<'a> Flows<'a> {
         changed.dedup();
         let (totals, others): (Vec<Reg>, _) =
             changed.into_iter().partition(|register| self.only_adds(*register, body.clone()));
-        (totals.len() == 1).then(|| (totals[0], others))
+        (!totals.is_empty()).then_some((totals, others))
     }
 
     /// The counters of the outermost loops that a run from `start` can enter only once.
@@ -241,7 +245,8 @@ impl<'a> Flows<'a> {
                 .live(ops.start)
                 .iter()
                 .copied()
-                .filter(|register| is_added_to(*register) && self.only_adds(*register, looping()));
+                .filter(|register| is_added_to(*register) && self.only_adds(*register, looping()))
+                .filter(|register| !self.is_idle(ops.start, *register));
             counters.extend(registers.map(|register| Counter { register, inside: inside.clone() }));
         }
         counters

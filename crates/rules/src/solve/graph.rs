@@ -171,7 +171,7 @@ impl<'a> Graph<'a> {
     /// The node for a fork at a site, from the machine's state.
     pub fn fork(&mut self, solver: &Solver<'a>, on: Choice, number: u32, site: &Site) -> Target {
         let rewards = self.counting.as_mut().map(|counting| counting.take_rewards(&mut self.machine, &solver.flows));
-        site.digest_lists(&mut self.machine);
+        site.simplify(&mut self.machine);
         if !self.may_be_endless && self.steady.is_none() {
             let code = solver.code;
             let frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);

@@ -130,7 +130,7 @@ impl<'a> Graph<'a> {
         let source = match kind_of(self.machine.get(register.into())) {
             Some(Kind::Sum(sum)) => solver.sum(sum)?,
             Some(Kind::Pool(pool)) => {
-                let ignores_order = solver.flows.ignores_order(self.machine.pc, register);
+                let ignores_order = solver.flows.uses(self.machine.pc, register).ignores_order;
                 solver.lists(pool, ignores_order)?
             }
             Some(Kind::Held(view)) => return self.force_held(solver, register, *view),
@@ -155,9 +155,16 @@ impl<'a> Graph<'a> {
     pub(super) fn lazily(&mut self, solver: &mut Solver<'a>) -> Result<Step, Stop> {
         let (code, pc) = (solver.code, self.machine.pc);
         let op = code.ops[pc as usize];
-        let inputs = smallvec::SmallVec::<[Reg; 4]>::from_slice(solver.flows.inputs(pc));
-        let Some(first) = self.first_lazy(inputs.iter().copied()) else { return Ok(Step::RunPast) };
+        let mut inputs = smallvec::SmallVec::<[Reg; 4]>::new();
+        for register in solver.flows.inputs(pc).iter().filter(|register| is_lazy(self.machine.get((**register).into())))
+        {
+            inputs.push(*register);
+        }
+        let Some(&first) = inputs.first() else { return Ok(Step::RunPast) };
         solver.budget.spend(LAZY_STEPS)?;
+        if let (1, Some(view)) = (inputs.len(), held(self.machine.get(first.into()))) {
+            return self.with_hand(solver, first, view);
+        }
         if let Some(step) = self.deal(solver)? {
             return Ok(step);
         }

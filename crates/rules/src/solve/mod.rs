@@ -9,6 +9,7 @@ mod budget;
 mod counters;
 mod dealt;
 mod detour;
+mod drift;
 mod estimate;
 mod explore;
 mod flow;

@@ -1,11 +1,33 @@
-//! What the code ahead may ask of the list in a register, which decides how much of it a state must keep.
+//! What the code ahead may ask of the value in a register, which decides how much of it a state must keep.
 
 use std::ops::Range;
 
 use super::flow::Flows;
 use crate::code::{Op, Pc, Primitive, Reg};
+use crate::value::Arithmetic;
+
+/// What will be asked of a list.
+#[derive(Clone, Copy)]
+pub(super) struct Uses {
+    /// Its length, sum, least or greatest, if that is the one thing asked, and all else only adds to it.
+    pub only: Option<Primitive>,
+    /// Nothing is asked but its length and single items.
+    pub is_only_indexed: bool,
+    /// Nothing can tell what order it is in.
+    pub ignores_order: bool,
+}
 
 impl Flows<'_> {
+    /// For the list in a register, from an op on.
+    #[inline]
+    pub fn uses(&self, pc: Pc, list: Reg) -> Uses {
+        *self.uses.borrow_mut().entry((pc, list)).or_insert_with(|| Uses {
+            only: self.only_use(pc, list),
+            is_only_indexed: self.is_only_indexed(pc, list),
+            ignores_order: self.ignores_order(pc, list),
+        })
+    }
+
     /// Whether `allows` holds for each op that may read the register's value from here on. It adds the copies that the op makes.
     fn all_readers(&self, pc: Pc, register: Reg, mut allows: impl FnMut(Pc, Reg, &mut Vec<(Pc, Reg)>) -> bool) -> bool {
         let mut seen = rustc_hash::FxHashSet::default();
@@ -19,7 +41,7 @@ impl Flows<'_> {
                 pending.extend(op.successors(pc).map(|next| (next, register)));
             }
             match *op {
-                _ if !op.inputs(self.code).contains(&register) => {}
+                _ if !self.inputs(pc).contains(&register) => {}
                 Op::Move { to, .. } => pending.push((pc + 1, to)),
                 _ if allows(pc, register, &mut pending) => {}
                 _ => return false,
@@ -28,8 +50,7 @@ impl Flows<'_> {
         true
     }
 
-    /// The one thing that will be asked of the list in this register, if that is its length, sum, least or greatest and all else only adds to it.
-    pub fn only_use(&self, pc: Pc, register: Reg) -> Option<Primitive> {
+    fn only_use(&self, pc: Pc, register: Reg) -> Option<Primitive> {
         let mut asked = None;
         let is_only_use = self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
             Op::Push { list, item } if item != register.into() => {
@@ -45,16 +66,25 @@ impl Flows<'_> {
         asked.filter(|_| is_only_use)
     }
 
-    /// Whether all that will be asked of the list in this register is its length and single items.
-    pub fn is_only_indexed(&self, pc: Pc, register: Reg) -> bool {
+    /// Whether the register will only be added to, and never looked at, as a count of rounds that is only said.
+    pub fn is_idle(&self, pc: Pc, register: Reg) -> bool {
+        self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
+            Op::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, to, .. } if to == register => {
+                copies.push((pc + 1, to));
+                true
+            }
+            _ => false,
+        })
+    }
+
+    fn is_only_indexed(&self, pc: Pc, register: Reg) -> bool {
         self.all_readers(pc, register, |pc, register, _| match *self.op(pc) {
             Op::Index { keys, .. } => !self.code.operands(keys).contains(&register.into()),
             op => matches!(op, Op::Apply { primitive: Primitive::Len, .. }),
         })
     }
 
-    /// Whether nothing from here on can tell in what order the list in this register is.
-    pub fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
+    fn ignores_order(&self, pc: Pc, register: Reg) -> bool {
         self.all_readers(pc, register, |pc, register, copies| {
             match *self.op(pc) {
                 Op::Apply { primitive: Primitive::Items, to, .. } => copies.push((pc + 1, to)),

@@ -26,6 +26,8 @@ pub(super) struct Site {
     pub touched: FixedBitSet,
     /// The lists that a loop is gathering for one primitive alone.
     digests: Vec<(Reg, Primitive)>,
+    /// The numbers that a loop counts, and nothing looks at.
+    idle: Vec<Reg>,
     pub is_in_steady_loop: bool,
     pub detour: OnceCell<Option<Detour>>,
     first: Pc,
@@ -56,15 +58,37 @@ impl Site {
         let others = flows.live(pc).iter().filter(|register| **register != to);
         let (core, passengers) = others.partition(|register| touched.contains(**register as usize));
         let looped = flows.loops_around(pc).last().into_iter().flat_map(|ops| flows.reached(ops.clone()));
+        let counts = looped.clone().filter_map(|pc| match *flows.op(pc) {
+            Op::Arithmetic { to, left, .. } if left == to.into() => Some(to),
+            _ => None,
+        });
+        let idle = counts.filter(|count| flows.is_live(pc, *count) && flows.is_idle(pc, *count)).collect();
         let lists = looped.filter_map(|pc| if let Op::Push { list, .. } = flows.op(pc) { Some(*list) } else { None });
-        let digests = lists.filter_map(|list| Some((list, flows.only_use(pc, list)?))).collect();
+        let digests = lists.filter_map(|list| Some((list, flows.uses(pc, list).only?))).collect();
         let is_in_steady_loop = flows.steady_loops(pc).next().is_some();
-        Site { pc, to, core, passengers, touched, digests, is_in_steady_loop, detour: OnceCell::new(), first, stretch }
+        Site {
+            pc,
+            to,
+            core,
+            passengers,
+            touched,
+            digests,
+            idle,
+            is_in_steady_loop,
+            detour: OnceCell::new(),
+            first,
+            stretch,
+        }
     }
 
-    /// Swaps each list that is being gathered for the plainest that will give the same in the end, so that states merge.
+    /// Swaps each list that is being gathered, and each idle count, for the plainest that will give the same in the end, so that states merge.
     #[inline]
-    pub fn digest_lists(&self, machine: &mut Machine<'_>) {
+    pub fn simplify(&self, machine: &mut Machine<'_>) {
+        for register in &self.idle {
+            if machine.get((*register).into()).as_int().is_some() {
+                machine.set(*register, Value::Int(0));
+            }
+        }
         for (register, primitive) in &self.digests {
             if let Some(digest) = machine.get((*register).into()).as_list().and_then(|list| digest(list, *primitive)) {
                 machine.set(*register, Value::list(digest));

@@ -21,7 +21,7 @@ const FEWEST_ROUNDS: i64 = 6;
 const MOST_ENTRIES: i64 = 8;
 
 pub(super) struct Steady {
-    head: Pc,
+    pub head: Pc,
     function: Range<Pc>,
     /// The ops after the head from which the loop can go round again.
     inside: FixedBitSet,
@@ -63,7 +63,7 @@ impl Steady {
     }
 }
 
-fn snapshot_of(ending: &Ending) -> Option<&Snapshot> {
+pub(super) fn snapshot_of(ending: &Ending) -> Option<&Snapshot> {
     match ending {
         Ending::Value(value, _) if let Some(Kind::Snapshot(snapshot)) = kind_of(value) => Some(snapshot),
         _ => None,
@@ -81,7 +81,7 @@ impl<'a> Graph<'a> {
         };
         let found = loops.filter_map(|(_, steady)| Some((rounds_after_this(steady)?, steady.clone()))).last();
         let Some((rounds, steady)) = found else { return Ok(None) };
-        let Op::Next { item, cursor, source, .. } = solver.code.ops[steady.head as usize] else { return Ok(None) };
+        let Op::Next { cursor, .. } = solver.code.ops[steady.head as usize] else { return Ok(None) };
         let entries = self.loop_entries.entry(steady.head).or_default();
         *entries += 1;
         if *entries > (rounds / MOST_ENTRIES).clamp(1, MOST_ENTRIES) {
@@ -95,15 +95,41 @@ impl<'a> Graph<'a> {
         }
         let world = self.machine.sheets.overlay.clone();
         let task = Task { pc, registers, world, purpose: Purpose::Rounds, draw: Some(draw) };
-        let mut rounds_graph = Graph::new(solver, &task);
-        rounds_graph.steady = Some(steady.clone());
-        let onward = rounds_graph.explore_rounds(solver, &task, &steady, item, rounds as u64 + 1)?;
-        self.machine.sheets.note_used(rounds_graph.machine.sheets.used.take().unwrap_or_default().into_inner());
-        let Some(repeated) = rounds_graph.chain.repeat(&onward, rounds as u64 + 1)? else { return Ok(None) };
+        let drifted = u32::try_from(rounds).map_or(Ok(None), |rounds| self.drift(solver, &steady, &task, rounds))?;
+        let listed = match drifted {
+            None => self.go_round(solver, &steady, &task, rounds as u64 + 1)?,
+            drifted => drifted,
+        };
+        let Some(listed) = listed else { return Ok(None) };
+        // The loop's own variables come back in the snapshot. What they hold now must not keep states apart.
+        steady.carried(&solver.flows, steady.head).for_each(|register| self.machine.set(register, Value::Int(0)));
+        self.machine.pc = steady.head;
+        Ok(Some(Step::Branch(solver.add(listed.into())?, cursor)))
+    }
+
+    pub(super) fn of_rounds(solver: &Solver<'a>, task: &Task, steady: &Rc<Steady>) -> Graph<'a> {
+        let mut graph = Graph::new(solver, task);
+        graph.steady = Some(steady.clone());
+        graph
+    }
+
+    /// How the loop ends after so many rounds, of which the task finishes the first.
+    fn go_round(
+        &mut self,
+        solver: &mut Solver<'a>,
+        steady: &Rc<Steady>,
+        task: &Task,
+        rounds: u64,
+    ) -> Result<Option<Listed>, Stop> {
+        let Op::Next { item, cursor, source, .. } = *solver.flows.op(steady.head) else { return Ok(None) };
+        let mut graph = Graph::of_rounds(solver, task, steady);
+        let onward = graph.explore_rounds(solver, task, steady, item, rounds)?;
+        self.machine.sheets.note_used(graph.machine.sheets.used.take().unwrap_or_default().into_inner());
+        let Some(repeated) = graph.chain.repeat(&onward, rounds)? else { return Ok(None) };
 
         let next_place = self.machine.get(cursor.into()).as_int().unwrap_or_default();
         let endings = repeated.exits.into_iter().map(|(exit, round, weight)| {
-            let mut ending = rounds_graph.exits[exit as usize].clone();
+            let mut ending = graph.exits[exit as usize].clone();
             if let (Some(round), Some(mut snapshot), Ending::Value(value, _)) =
                 (round, snapshot_of(&ending).cloned(), &mut ending)
             {
@@ -113,11 +139,7 @@ impl<'a> Graph<'a> {
             }
             (ending, weight)
         });
-        let listed = Listed { endings: endings.collect(), denominator: repeated.denominator };
-        // The loop's own variables come back in the snapshot. What they hold now must not keep states apart.
-        steady.carried(&solver.flows, steady.head).for_each(|register| self.machine.set(register, Value::Int(0)));
-        self.machine.pc = steady.head;
-        Ok(Some(Step::Branch(solver.add(listed.into())?, cursor)))
+        Ok(Some(Listed { endings: endings.collect(), denominator: repeated.denominator }))
     }
 
     /// Explores as many rounds as find new states, and says where each exit leads.

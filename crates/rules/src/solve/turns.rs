@@ -1,10 +1,10 @@
-//! A `while` whose course no die can change, though each turn adds dice to a total. That total becomes one sum.
+//! A `while` whose course no die can change, though each turn adds dice to its totals. One total becomes a sum, and several a hand.
 
 use super::advance::Step;
 use super::graph::{Graph, Purpose};
 use super::source::{Ending, Listed};
 use super::unsettled::{Kind, Sum, is_entangled, is_lazy_list};
-use super::{Solver, Stop};
+use super::{Caution, Solver, Stop};
 use crate::code::{Pc, Reg};
 use crate::value::Value;
 
@@ -12,7 +12,7 @@ impl<'a> Graph<'a> {
     /// The machine is at the head of a loop. Takes turns for as long as each leaves the other variables certain.
     pub(super) fn take_turns(&mut self, solver: &mut Solver<'a>) -> Result<Step, Stop> {
         let head = self.machine.pc;
-        let Some((total, others)) = solver.flows.carried(head) else {
+        let Some((totals, others)) = solver.flows.carried(head) else {
             solver.gathers[head as usize] = false;
             return Ok(Step::Run);
         };
@@ -21,21 +21,27 @@ impl<'a> Graph<'a> {
         if live.any(|value| is_entangled(value) || is_lazy_list(value)) {
             return self.lazily(solver);
         }
-        if let Some(shared) =
-            self.first_lazy(solver.flows.live(head).iter().copied().filter(|register| *register != total))
-        {
+        let is_alone = |register: &Reg| totals == [*register];
+        if let Some(shared) = self.first_lazy(solver.flows.live(head).iter().copied().filter(|live| !is_alone(live))) {
             return self.force(solver, shared);
         }
-        let Some(mut sum) = Sum::of(self.machine.get(total.into())).filter(|_| self.counting.is_none()) else {
-            return self.lazily(solver);
+        let get = |register: &Reg| (*register, self.machine.get((*register).into()).clone());
+        let (totals_before, others_before): (Vec<_>, Vec<_>) =
+            (totals.iter().map(get).collect(), others.iter().map(get).collect());
+        let so_far = match &totals_before[..] {
+            [(_, total)] => Sum::of(total),
+            _ => (solver.caution < Caution::Full).then(Sum::default),
         };
+        let Some(mut sum) = so_far.filter(|_| self.counting.is_none()) else { return self.lazily(solver) };
         let ops = solver.flows.loop_at(head);
+        totals.iter().for_each(|total| self.machine.set(*total, Value::Int(0)));
         while self.machine.pc == head && solver.gathers[head as usize] {
-            self.machine.set(total, Value::Int(0));
             let turn = solver.task(&solver.task_at(&self.machine, head, Purpose::Turn(head)), &self.machine.sheets)?;
             let split = split_off_gain(solver.source(turn).listed());
             let split = split.map(|(course, gain)| solver.add_listed(gain).map(|gain| (course, gain))).transpose()?;
-            let Some((course, gain)) = split.filter(|(_, gain)| solver.source(*gain).numbers().is_some()) else {
+            let Some((course, gain)) =
+                split.filter(|(_, gain)| totals.len() > 1 || solver.source(*gain).numbers().is_some())
+            else {
                 solver.gathers[head as usize] = false;
                 break;
             };
@@ -43,16 +49,23 @@ impl<'a> Graph<'a> {
             self.machine.pc = if course[0] == Value::Bool(true) { ops.end } else { head };
             others.iter().zip(&course[1..]).for_each(|(register, value)| self.machine.set(*register, value.clone()));
         }
+        totals_before.into_iter().for_each(|(total, value)| self.machine.set(total, value));
         if sum.parts.is_empty() {
-            self.machine.set(total, sum.offset.into());
             return Ok(Step::Run);
         }
-        self.settle(solver, total, Kind::Sum(sum))
+        if let [total] = totals[..] {
+            return self.settle(solver, total, Kind::Sum(sum));
+        }
+        Ok(self.tally(solver, &totals, &sum.parts)?.unwrap_or_else(|| {
+            others_before.into_iter().for_each(|(other, value)| self.machine.set(other, value));
+            (self.machine.pc, solver.gathers[head as usize]) = (head, false);
+            Step::Run
+        }))
     }
 
     /// A turn's result is what it added, whether the loop is over, and the other variables.
     pub(super) fn end_turn(&mut self, solver: &mut Solver<'a>, head: Pc) -> Result<Step, Stop> {
-        let (total, others) = solver.flows.carried(head).unwrap_or_default();
+        let (totals, others) = solver.flows.carried(head).unwrap_or_default();
         let pc = self.machine.pc;
         let value = |register: &Reg| {
             if solver.flows.is_live(pc, *register) {
@@ -61,10 +74,12 @@ impl<'a> Graph<'a> {
                 Value::Int(0)
             }
         };
-        let mut result = vec![value(&total), Value::Bool(pc == self.until[1])];
+        let gain =
+            if let [total] = &totals[..] { value(total) } else { Value::list(totals.iter().map(value).collect()) };
+        let mut result = vec![gain, Value::Bool(pc == self.until[1])];
         result.extend(others.iter().map(value));
         match self
-            .first_lazy(others.iter().copied().chain([total]).filter(|register| solver.flows.is_live(pc, *register)))
+            .first_lazy(others.iter().chain(&totals).copied().filter(|register| solver.flows.is_live(pc, *register)))
         {
             Some(register) => self.force(solver, register),
             None => Ok(Step::End(Ok(Value::list(result)))),

@@ -84,6 +84,10 @@ pub const LONG_LOOPS: Theme = Theme {
         "let kept = thing(); for X in 1..7 { kept.hp += d2; S }; total += kept.hp",
         "let kept = thing(); for X in 1..7 { later(kept); if kept.twice == 12 { V += 1 } }; total += kept.hp",
         "let kept = thing(); for X in 1..7 { later(kept); kept.mark -= N }; total += kept.twice + kept.mark",
+        "var kept = []; while len(kept) < 3 { kept += [d4 + N] }; total += max(kept); other += len(kept)",
+        "if yes { var X = 0; var idle = 0; while X < 3 { idle += d2; X += d2; S } }",
+        "let kept = thing(); for X in 1..7 { kept.hp = N - kept.hp + d2 }; total += kept.hp",
+        "var kept = {coins: 1}; for X in 1..7 { if d2 == 1 { kept.coins += N } else { kept.coins -= 1 } }; total += kept.coins",
         "for X in 1..7 { total = plus(d2, total); S }",
         "if yes { var X = 0; while X < 3 { let face = d7; total += face; other += mod(face, 3); X += 1 } }; S",
     ],
@@ -93,6 +97,6 @@ pub const LONG_LOOPS: Theme = Theme {
 
 pub const RECURSION: Theme = Theme {
     openings: &["S"],
-    numbers: &["turns(min(N, 2) + 3)", "swap(3, min(N, 4))", "odd(min(N, 3) + 2)", "sum(2#turns(3))"],
+    numbers: &["turns(min(N, 2) + 3)", "swap(3, min(N, 4))", "odd(min(N, 3) + 2)", "sum(2#turns(3))", "descend(7)"],
     statements: &[],
 };

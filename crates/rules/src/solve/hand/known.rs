@@ -48,6 +48,9 @@ pub(super) struct Question {
     pub faces: Faces,
 }
 
+/// A figure's value, or else the next question on the way to it and roughly how many answers it will take in all.
+pub(super) type Reading = Result<i64, (Question, f64)>;
+
 /// The dice at each end of a hand whose faces are known.
 struct Ends {
     /// The places between them.
@@ -210,8 +213,7 @@ impl Known {
         Ok(figure.by_face[0] * (low + high) as i64)
     }
 
-    /// The figure's value, or else the next question on the way to it and roughly how many answers it will take in all.
-    pub fn read(&self, figure: &Figure, faces: &[i64]) -> Result<Result<i64, (Question, f64)>, Stop> {
+    pub fn read(&self, figure: &Figure, faces: &[i64]) -> Result<Reading, Stop> {
         let mut value = self.worth_of_passed(figure)?;
         if !figure.by_place.is_empty() {
             let Ends { middle, by_place, open } = self.ends(&figure.by_place, faces);

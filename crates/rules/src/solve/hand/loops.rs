@@ -2,9 +2,10 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::known::Figure;
-use super::{Held, LARGEST_OFFSET, View};
+use super::{Held, LARGEST_OFFSET, View, Views};
 use crate::code::{Op, Reg};
 use crate::solve::advance::Step;
 use crate::solve::flow::Gathering;
@@ -50,7 +51,7 @@ impl<'a> Graph<'a> {
         Ok(self.put_lazy(item, Kind::Held(Held { view, ..hand })))
     }
 
-    fn put_views(&mut self, hand: Held, registers: &[Reg], views: Vec<View>) -> Step {
+    fn put_views(&mut self, hand: Held, registers: &[Reg], views: Views) -> Step {
         for (register, view) in registers.iter().zip(views) {
             self.put_lazy(*register, Kind::Held(Held { view, ..hand }));
         }
@@ -63,14 +64,14 @@ impl<'a> Graph<'a> {
         solver: &mut Solver<'a>,
         hand: Held,
         gathering: &Gathering,
-    ) -> Result<Option<Vec<View>>, Stop> {
-        let before: Vec<Value> =
+    ) -> Result<Option<Views>, Stop> {
+        let before: SmallVec<[Value; 2]> =
             gathering.totals.iter().map(|total| self.machine.get((*total).into()).clone()).collect();
         let is_list = |total: &Value| total.as_list().is_some_and(<[Value]>::is_empty);
         if !before.iter().all(|total| is_list(total) || solver.terms(hand, total).is_some()) {
             return Ok(None);
         }
-        let starts: Vec<Value> =
+        let starts: SmallVec<[Value; 2]> =
             before.iter().map(|total| if is_list(total) { total.clone() } else { Value::Int(0) }).collect();
         let (dice, loops) = (solver.hands.of(hand.known).0.dice, &mut solver.hands.loops);
         [self.machine.pc, dice].into_iter().for_each(|number| loops.push_number(number));
@@ -155,7 +156,7 @@ impl<'a> Graph<'a> {
             let figure = solver.hands.figure(Figure::new(gains, Vec::new()))?;
             (offset.unsigned_abs() <= LARGEST_OFFSET).then_some(View::Number { figure, offset })
         };
-        let views: Option<Vec<View>> = totals.iter().enumerate().map(view).collect();
+        let views: Option<Views> = totals.iter().enumerate().map(view).collect();
         Ok(views.map(|views| self.put_views(self.new_hand(solver, known, views[0]), totals, views)))
     }
 }

@@ -12,8 +12,9 @@ mod settle;
 use dashu_int::UBig;
 use houserule_odds::Dist;
 use indexmap::{IndexMap, IndexSet};
-use known::{Faces, Figure, Group, Known, Question, multisets};
+use known::{Faces, Figure, Group, Known, Question, Reading, multisets};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::ranked::Ranked;
 use super::source::SourceId;
@@ -25,6 +26,8 @@ use crate::value::Value;
 
 /// A pool that can fall in no more ways than this is quicker listed.
 const LISTED_ANYWAY: f64 = 60.0;
+/// With more answers than this to one reading, going through a loop's rounds is likely to be quicker.
+const MOST_WAYS_OF_ROUNDS: f64 = 2_000.0;
 /// With these bounds, no figure can overflow.
 const MOST_DICE: u32 = 2_000;
 const LARGEST_FACTOR: u64 = 1 << 20;
@@ -58,6 +61,9 @@ enum View {
     },
 }
 
+/// One for each of a loop's totals.
+type Views = SmallVec<[View; 2]>;
+
 /// The kinds of die in a hand.
 struct Dice {
     /// Of any of them, ascending.
@@ -85,12 +91,15 @@ pub(super) struct Hands {
     figure_words: usize,
     /// The list for each face, and the figures for its length and its sum.
     pieces: Vec<(Vec<Value>, [Option<u32>; 2])>,
+    /// By the dice and a face: the figure that counts it.
+    counts: FxHashMap<(u32, i64), u32>,
+    readings: FxHashMap<(u32, u32, bool), (u32, Reading)>,
     reveals: IndexSet<Reveal, FxBuildHasher>,
     /// By reveal and answer: what is known then.
     answers: FxHashMap<(u32, u32), u32>,
     /// A loop's head, its hand's dice and the values that it reads; and by those, the view that it makes of each total.
     loops: Tuples,
-    made_by_loops: FxHashMap<u32, Option<Vec<View>>>,
+    made_by_loops: FxHashMap<u32, Option<Views>>,
     /// By what is known and the figure.
     totals: FxHashMap<(u32, u32), Option<SourceId>>,
 }
@@ -126,7 +135,8 @@ impl Dice {
 
 impl Hands {
     pub fn bytes(&self) -> usize {
-        let remembered = self.reveals.len() * 64 + self.answers.len() * 16 + self.totals.len() * 32;
+        let remembered =
+            (self.reveals.len() + self.readings.len()) * 96 + self.answers.len() * 16 + self.totals.len() * 32;
         self.known.len() * 256 + self.figure_words * 8 + remembered
     }
 
@@ -150,6 +160,33 @@ impl Hands {
         let (number, is_new) = self.figures.insert_full(figure);
         self.figure_words += if is_new { words } else { 0 };
         number as u32
+    }
+
+    /// The number of dice that show a face.
+    fn count_of(&mut self, known: u32, item: i64) -> u32 {
+        let dice = self.known[known as usize].dice;
+        if let Some(count) = self.counts.get(&(dice, item)) {
+            return *count;
+        }
+        let by_face = self.dice[dice as usize].faces.iter().map(|face| (*face == item).into()).collect();
+        let count = self.keep(Figure::new(by_face, Vec::new()));
+        *self.counts.entry((dice, item)).or_insert(count)
+    }
+
+    /// What is kept once a figure has been asked for, and its value or the next question. A loop `moves_on` from what it asked before.
+    fn read(&mut self, known: u32, figure: u32, moves_on: bool) -> Result<(u32, Reading), Stop> {
+        if let Some(reading) = self.readings.get(&(known, figure, moves_on)) {
+            return Ok(*reading);
+        }
+        let (seen, dice) = self.of(known);
+        let fewer = moves_on.then(|| seen.moving_on(&self.figures[figure as usize], &dice.faces)).flatten();
+        let kept = fewer.map_or(known, |fewer| self.note(fewer));
+        let (seen, dice) = self.of(kept);
+        let reading = seen.read(&self.figures[figure as usize], &dice.faces)?;
+        if dice.is_of_rounds && reading.is_err_and(|(_, ways)| ways > MOST_WAYS_OF_ROUNDS) {
+            return Err(Stop::Hasty);
+        }
+        Ok(*self.readings.entry((known, figure, moves_on)).or_insert((kept, reading)))
     }
 
     /// The total of the dice at these places, counted from the lowest.

@@ -18,7 +18,7 @@ impl<'a> Graph<'a> {
         register: Reg,
         pool: &Pool,
     ) -> Result<Option<Step>, Stop> {
-        if pool.ranked.is_none() && !solver.flows.ignores_order(self.machine.pc, register) {
+        if pool.ranked.is_none() && !solver.flows.uses(self.machine.pc, register).ignores_order {
             return Ok(None);
         }
         let Some(known) = solver.numbers_of(pool, &Mapping::Item)?.and_then(|parts| solver.unseen(&parts, false))
@@ -72,7 +72,7 @@ impl<'a> Graph<'a> {
                 solver.item_in(from, get(*place)).map(|view| (to, view))
             }
             Op::Push { list, item }
-                if solver.caution < Caution::Full && solver.flows.only_use(pc, list) == Some(Primitive::Sum) =>
+                if solver.caution < Caution::Full && solver.flows.uses(pc, list).only == Some(Primitive::Sum) =>
             {
                 solver.pushed(from, get(list.into()), get(item)).map(|view| (list, view))
             }
@@ -102,8 +102,7 @@ impl<'a> Graph<'a> {
     }
 
     fn look_for(&mut self, solver: &mut Solver<'a>, hand: Held, item: i64, to: Reg) -> Result<Step, Stop> {
-        let by_face = solver.hands.of(hand.known).1.faces.iter().map(|face| (*face == item).into()).collect();
-        let count = solver.hands.figure(Figure::new(by_face, Vec::new())).ok_or(Stop::TOO_WIDE)?;
+        let count = solver.hands.count_of(hand.known, item);
         Ok(match self.read(solver, hand, count)? {
             Ok(count) => {
                 self.machine.pc += 1;

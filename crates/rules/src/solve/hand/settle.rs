@@ -2,6 +2,7 @@
 
 use dashu_int::UBig;
 use houserule_odds::SplitId;
+use smallvec::SmallVec;
 
 use super::known::{Figure, Question};
 use super::{Held, Reveal, View, held};
@@ -14,36 +15,36 @@ use crate::value::Value;
 
 /// What one reading of a hand costs, in steps.
 const READING_STEPS: u64 = 40;
-/// With more answers than this to one reading, going through a loop's rounds is likely to be quicker.
-const MOST_WAYS_OF_ROUNDS: f64 = 2_000.0;
 
 impl<'a> Graph<'a> {
     /// The views of hands that may still be read, in every frame, each with its place in the stack.
-    pub(super) fn views<'s>(&'s self, solver: &'s Solver<'a>) -> impl Iterator<Item = (usize, Held)> + 's {
-        let live = |pc, base: usize, except: Reg| {
-            let registers = solver.flows.live(pc).iter().filter(move |register| **register != except);
-            registers.map(move |register| base + *register as usize)
+    fn views(&self, solver: &Solver<'a>) -> SmallVec<[(usize, Held); 4]> {
+        let (machine, mut views) = (&self.machine, SmallVec::new());
+        let mut look = |pc, base: usize, except: Reg| {
+            for register in solver.flows.live(pc).iter().filter(|register| **register != except) {
+                if let Some(view) = held(&machine.stack[base + *register as usize]) {
+                    views.push((base + *register as usize, view));
+                }
+            }
         };
-        let callers =
-            self.machine.callers.iter().flat_map(move |caller| live(caller.resume, caller.base, caller.result));
-        let places = callers.chain(live(self.machine.pc, self.machine.base, Reg::MAX));
-        places.filter_map(|place| Some((place, held(&self.machine.stack[place])?)))
+        machine.callers.iter().for_each(|caller| look(caller.resume, caller.base, caller.result));
+        look(machine.pc, machine.base, Reg::MAX);
+        views
     }
 
     /// A view of a hand that is like no other in the state.
     pub(super) fn new_hand(&self, solver: &Solver<'a>, known: u32, view: View) -> Held {
-        let hand = (0..).find(|hand| self.views(solver).all(|(_, view)| view.hand != *hand)).unwrap_or_default();
+        let hand = (0..).find(|hand| self.views(solver).iter().all(|(_, view)| view.hand != *hand)).unwrap_or_default();
         Held { hand, known, view }
     }
 
     pub(super) fn is_only_view(&self, solver: &Solver<'a>, of: Held) -> bool {
-        self.views(solver).filter(|(_, view)| view.hand == of.hand).nth(1).is_none()
+        self.views(solver).iter().filter(|(_, view)| view.hand == of.hand).nth(1).is_none()
     }
 
     /// Tells every view of a hand what is now known.
     fn learn(&mut self, solver: &Solver<'a>, hand: u32, known: u32) {
-        let views: smallvec::SmallVec<[_; 4]> = self.views(solver).filter(|(_, view)| view.hand == hand).collect();
-        for (place, view) in views {
+        for &(place, view) in self.views(solver).iter().filter(|(_, view)| view.hand == hand) {
             self.machine.stack[place] = Kind::Held(Held { known, ..view }).into();
         }
     }
@@ -51,19 +52,13 @@ impl<'a> Graph<'a> {
     /// The figure's value, or else the fork to take before asking again.
     pub(super) fn read(&mut self, solver: &mut Solver<'a>, view: Held, figure: u32) -> Result<Result<i64, Step>, Stop> {
         solver.budget.spend(READING_STEPS)?;
-        let mut known = view.known;
-        let (seen, dice) = solver.hands.of(known);
-        if solver.caution < Caution::Full
-            && let Some(fewer) = seen.moving_on(&solver.hands.figures[figure as usize], &dice.faces)
-            && self.is_in_loop(solver)
-        {
-            known = solver.hands.note(fewer);
+        let moves_on = solver.caution < Caution::Full && self.is_in_loop(solver);
+        let (known, reading) = solver.hands.read(view.known, figure, moves_on)?;
+        if known != view.known {
             self.learn(solver, view.hand, known);
         }
-        let (seen, dice) = solver.hands.of(known);
-        Ok(match seen.read(&solver.hands.figures[figure as usize], &dice.faces)? {
+        Ok(match reading {
             Ok(value) => Ok(value),
-            Err((_, ways)) if dice.is_of_rounds && ways > MOST_WAYS_OF_ROUNDS => return Err(Stop::Hasty),
             Err((question, ways)) => {
                 solver.budget.expect_states(ways)?;
                 Err(solver.reveal(Held { known, ..view }, question))
