@@ -6,7 +6,7 @@ use houserule_odds::Target;
 
 use super::flow::Flows;
 use super::graph::{Choice, Graph, Purpose};
-use super::site::{NO_REGISTER, Site};
+use super::site::Site;
 use super::source::{Ending, SourceId, Writes};
 use super::steady::Steady;
 use super::unsettled::{Kind, Sum, is_entangled, is_lazy, kind_of};
@@ -29,8 +29,8 @@ pub(super) enum Step {
     Fork(SourceId, Reg),
     /// It takes a draw now.
     Branch(SourceId, Reg),
-    /// Fork on what some dice of a hand show.
-    Reveal(u32),
+    /// Fork on what some dice of a hand show, with the register that this settles, if any.
+    Reveal(u32, Reg),
     End(Result<Value, Fault>),
 }
 
@@ -151,8 +151,8 @@ impl<'a> Graph<'a> {
                         None => return Ok(self.fork(solver, Choice::Draw(source), number, &site)),
                     }
                 }
-                Step::Reveal(reveal) => {
-                    let (number, site) = solver.site(self.machine.pc, NO_REGISTER);
+                Step::Reveal(reveal, to) => {
+                    let (number, site) = solver.site(self.machine.pc, to);
                     return Ok(self.fork(solver, Choice::Reveal(reveal), number, &site));
                 }
                 Step::End(result) => {

@@ -11,8 +11,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::advance::Step;
 use super::counters::Counting;
-use super::site::Site;
-use super::source::{Ending, Listed, SourceId};
+use super::hand::Revealed;
+use super::site::{NO_REGISTER, Site};
+use super::source::{Ending, Listed, SourceId, Writes};
 use super::states::{States, open_frame};
 use super::steady::Steady;
 use super::tuples::Tuple;
@@ -79,7 +80,7 @@ pub(super) enum Choice {
 
 /// Where one branch of a fork stops, whatever the rest of the state is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Landing {
+pub(super) enum Landing {
     State(Tuple),
     Exit(u32),
 }
@@ -106,8 +107,7 @@ pub(super) struct Graph<'a> {
     exit_items: usize,
     pub chain: Chain,
     pub states: States,
-    /// By the number of dice, and the weights of the faces asked about and of the others.
-    pub binomials: FxHashMap<(u32, UBig, UBig), SplitId>,
+    pub revealed: Revealed,
     branches: FxHashMap<(u32, SourceId, Tuple), (SplitId, Range<usize>)>,
     landings: Vec<Landing>,
     splits: FxHashMap<SourceId, SplitId>,
@@ -137,7 +137,7 @@ impl<'a> Graph<'a> {
             counting: None,
             steady: None,
             loop_entries: FxHashMap::default(),
-            binomials: FxHashMap::default(),
+            revealed: Revealed::default(),
             nodes: IndexSet::default(),
             exits: IndexSet::default(),
             exit_items: 0,
@@ -153,6 +153,7 @@ impl<'a> Graph<'a> {
 
     pub fn bytes(&self) -> usize {
         self.states.bytes()
+            + self.revealed.bytes()
             + self.nodes.len() * 48
             + self.targets.len() * 24
             + self.chain.edge_count() * 4
@@ -192,8 +193,8 @@ impl<'a> Graph<'a> {
     pub fn expand(&mut self, solver: &mut Solver<'a>) -> Result<(), Stop> {
         let (number, source, core, rest) = match self.nodes[self.chain.node_count()] {
             Node::Fork { site, on: Choice::Draw(source), core, rest } => (site, source, core, rest),
-            Node::Fork { site, on: Choice::Reveal(reveal), rest, .. } => {
-                return self.expand_reveal(solver, site, reveal, rest);
+            Node::Fork { site, on: Choice::Reveal(reveal), core, rest } => {
+                return self.expand_reveal(solver, site, reveal, (core, rest));
             }
             Node::Reward { next, .. } => {
                 let certain = self.chain.add_split(&[UBig::ONE], &UBig::ONE);
@@ -217,7 +218,8 @@ impl<'a> Graph<'a> {
                 Landing::Exit(exit) => Target::Exit(exit),
                 Landing::State(landing) if let Some(known) = self.targets.get(&(landing, rest)) => *known,
                 Landing::State(landing) => {
-                    let target = self.follow(solver, &site, landing, rest)?;
+                    self.restore(solver, &site, landing, rest);
+                    let target = self.run_on(solver)?;
                     self.targets.insert((landing, rest), target);
                     target
                 }
@@ -228,17 +230,27 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    fn expand_reveal(&mut self, solver: &mut Solver<'a>, site: u32, reveal: u32, rest: Tuple) -> Result<(), Stop> {
-        let (site, (split, dice)) = (solver.sites[site as usize].clone(), self.answers(solver, reveal)?);
-        self.edges.clear();
-        for count in 0..=dice {
-            self.has_lazy = self.states.restore_rest(&mut self.machine, &solver.flows, &site, rest);
-            self.answer(solver, reveal, count);
-            let target = self.run_on(solver)?;
-            self.edges.push(target);
+    /// Runs the site's stretch with a value in its register.
+    #[inline]
+    pub fn land(
+        &mut self,
+        solver: &mut Solver<'a>,
+        site: &Site,
+        core: Tuple,
+        (value, writes): (&Value, Writes),
+    ) -> Landing {
+        self.has_lazy = self.states.restore_core(&mut self.machine, site, core) | is_lazy(value);
+        if site.to != NO_REGISTER {
+            self.machine.set(site.to, value.clone());
         }
-        self.chain.push_node(split, &self.edges);
-        Ok(())
+        self.machine.steps = 0;
+        if let Err(fault) = self.run_stretch(solver, site) {
+            return Landing::Exit(self.exits.insert_full(Err(fault).into()).0 as u32);
+        }
+        if site.simplifies() {
+            solver.site(self.machine.pc, NO_REGISTER).1.simplify(&mut self.machine);
+        }
+        Landing::State(self.states.save_landing(&self.machine, &solver.flows, site, writes))
     }
 
     /// Runs the site's stretch for each ending of the source, and merges those that land alike.
@@ -256,24 +268,16 @@ impl<'a> Graph<'a> {
             IndexSet::with_capacity_and_hasher(endings.len(), FxBuildHasher);
         let mut places = Vec::with_capacity(endings.len());
         for (ending, _) in endings {
-            let stop = match ending {
-                Ending::Value(value, writes) => {
-                    self.has_lazy = self.states.restore_core(&mut self.machine, site, core) | is_lazy(value);
-                    self.machine.set(site.to, value.clone());
-                    self.machine.steps = 0;
-                    solver.budget.spend(0)?;
-                    solver.budget.hold(self.bytes())?;
-                    self.run_stretch(solver, site)
-                        .map(|()| self.states.save_landing(&self.machine, &solver.flows, site, *writes))
-                        .map_err(|fault| Err(fault).into())
-                }
+            solver.budget.spend(0)?;
+            solver.budget.hold(self.bytes())?;
+            let mut exit = |ending: Ending| Landing::Exit(self.exits.insert_full(ending).0 as u32);
+            let landing = match ending {
+                Ending::Value(value, writes) => self.land(solver, site, core, (value, *writes)),
                 Ending::Fault(fault) => {
-                    Err(Ending::Fault(fault.clone().at(solver.code.span(site.pc.saturating_sub(1)))))
+                    exit(Ending::Fault(fault.clone().at(solver.code.span(site.pc.saturating_sub(1)))))
                 }
-                Ending::Cut => Err(Ending::Cut),
+                Ending::Cut => exit(Ending::Cut),
             };
-            let landing =
-                stop.map_or_else(|ending| Landing::Exit(self.exits.insert_full(ending).0 as u32), Landing::State);
             places.push(landed.insert_full(landing).0);
         }
         let is_unmerged = landed.len() == endings.len();
@@ -292,16 +296,16 @@ impl<'a> Graph<'a> {
         Ok((split, first..self.landings.len()))
     }
 
-    /// Runs on from a landing to the next fork, or to the end.
-    fn follow(&mut self, solver: &mut Solver<'a>, site: &Site, landing: Tuple, rest: Tuple) -> Result<Target, Stop> {
+    /// Brings back the whole state at a landing.
+    #[inline]
+    pub fn restore(&mut self, solver: &Solver<'a>, site: &Site, landing: Tuple, rest: Tuple) {
         let lazy_passengers = self.states.restore_rest(&mut self.machine, &solver.flows, site, rest);
         let (writes, lazy_core) = self.states.restore_landing(&mut self.machine, &solver.flows, site, landing);
         self.has_lazy = lazy_passengers || lazy_core;
         self.write(solver, writes);
-        self.run_on(solver)
     }
 
-    /// From a state that has just been brought back.
+    /// Runs on to the next fork or the end, from a state that has just been brought back.
     #[inline]
     pub fn run_on(&mut self, solver: &mut Solver<'a>) -> Result<Target, Stop> {
         self.machine.steps = 0;

@@ -62,10 +62,10 @@ use crate::value::{Value, Work};
 const FIRST_TAIL_DIGITS: u32 = 15;
 
 /// Some shortcuts guess at what a run will do later. Each wrong guess raises this.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Caution {
     None,
-    /// A pool that is read by place keeps the item last read.
+    /// A pool keeps the item or face that was last asked for.
     Some,
     /// There are no guesses.
     Full,

@@ -96,6 +96,10 @@ impl Site {
         }
     }
 
+    pub fn simplifies(&self) -> bool {
+        !(self.digests.is_empty() && self.idle.is_empty())
+    }
+
     #[inline]
     pub fn covers(&self, pc: Pc) -> bool {
         self.stretch.contains((pc - self.first) as usize)

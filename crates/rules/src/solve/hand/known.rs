@@ -97,7 +97,7 @@ impl Figure {
     }
 
     /// The one face that it tells from all the others, if that is all that it does.
-    fn only_face(&self) -> Option<Faces> {
+    pub fn only_face(&self) -> Option<Faces> {
         let is_count = self.by_place.is_empty() && self.levels.len() == 2;
         self.levels.iter().copied().find(|level| is_count && level.is_power_of_two())
     }
@@ -170,16 +170,19 @@ impl Known {
     }
 
     fn moving_to_face(&self, face: Faces) -> Option<Known> {
-        (self.asked & face == 0).then(|| {
-            let mut known =
-                Known { asked: self.asked | face, forgotten: (self.forgotten.0, self.asked), ..self.clone() };
-            known.groups.retain(|group| {
-                let is_done = group.faces & !self.asked == 0;
-                known.forgotten.0 += if is_done { group.count } else { 0 };
-                !is_done
-            });
-            known
-        })
+        (self.asked & face == 0).then(|| Known { asked: self.asked | face, ..self.forgetting(0) })
+    }
+
+    /// Without the dice that show these faces, or any that were asked about before.
+    pub fn forgetting(&self, faces: Faces) -> Known {
+        let asked = self.asked | faces;
+        let mut known = Known { asked, forgotten: (self.forgotten.0, asked), ..self.clone() };
+        known.groups.retain(|group| {
+            let is_done = group.faces & !asked == 0;
+            known.forgotten.0 += if is_done { group.count } else { 0 };
+            !is_done
+        });
+        known
     }
 
     fn ends(&self, by_place: &[i64], faces: &[i64]) -> Ends {

@@ -95,12 +95,17 @@ impl<'a> Graph<'a> {
             }
         };
         let is_descending = matches!(hand.view, View::List(ranked) if ranked.is_descending);
-        let joined = |(view, before): (View, &Value)| match view {
+        let mut joined = |view: View, before: &Value| match view {
             View::Pieces { pieces, .. } => Some(View::Pieces { pieces, is_descending }),
             view if *before == Value::Int(0) => Some(view),
             view => solver.combined(hand, Arithmetic::Add, before, &Kind::Held(Held { view, ..hand }).into()),
         };
-        Ok(made.and_then(|made| made.into_iter().zip(&before).map(joined).collect()))
+        Ok(made.and_then(|mut views| {
+            for (view, before) in views.iter_mut().zip(&before) {
+                *view = joined(*view, before)?;
+            }
+            Some(views)
+        }))
     }
 
     /// What one round of the loop leaves in its totals. `None` if it rolls or fails. The machine is left at the loop's head.

@@ -7,12 +7,17 @@
 mod known;
 mod loops;
 mod ops;
+mod reveal;
 mod settle;
+
+use std::rc::Rc;
 
 use dashu_int::UBig;
 use houserule_odds::Dist;
 use indexmap::{IndexMap, IndexSet};
-use known::{Faces, Figure, Group, Known, Question, Reading, multisets};
+use known::{Faces, Figure, Group, Known, Reading, multisets};
+pub(super) use reveal::Revealed;
+use reveal::{Answers, Reveal};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -21,7 +26,7 @@ use super::source::SourceId;
 use super::spread::Spread;
 use super::tuples::Tuples;
 use super::unsettled::{Kind, Parts, kind_of};
-use super::{Solver, Stop};
+use super::{Caution, Solver, Stop};
 use crate::value::Value;
 
 /// A pool that can fall in no more ways than this is quicker listed.
@@ -74,14 +79,6 @@ struct Dice {
     is_of_rounds: bool,
 }
 
-/// A fork on how many dice of one group show certain faces.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Reveal {
-    hand: u32,
-    known: u32,
-    question: Question,
-}
-
 /// Each thing here goes by its number.
 #[derive(Default)]
 pub(super) struct Hands {
@@ -93,10 +90,9 @@ pub(super) struct Hands {
     pieces: Vec<(Vec<Value>, [Option<u32>; 2])>,
     /// By the dice and a face: the figure that counts it.
     counts: FxHashMap<(u32, i64), u32>,
-    readings: FxHashMap<(u32, u32, bool), (u32, Reading)>,
-    reveals: IndexSet<Reveal, FxBuildHasher>,
-    /// By reveal and answer: what is known then.
-    answers: FxHashMap<(u32, u32), u32>,
+    readings: FxHashMap<(u32, u32, Caution), (u32, Reading)>,
+    reveals: IndexMap<Reveal, Rc<Answers>, FxBuildHasher>,
+    answer_count: usize,
     /// A loop's head, its hand's dice and the values that it reads; and by those, the view that it makes of each total.
     loops: Tuples,
     made_by_loops: FxHashMap<u32, Option<Views>>,
@@ -136,7 +132,7 @@ impl Dice {
 impl Hands {
     pub fn bytes(&self) -> usize {
         let remembered =
-            (self.reveals.len() + self.readings.len()) * 96 + self.answers.len() * 16 + self.totals.len() * 32;
+            (self.reveals.len() + self.readings.len()) * 96 + self.answer_count * 32 + self.totals.len() * 32;
         self.known.len() * 256 + self.figure_words * 8 + remembered
     }
 
@@ -173,20 +169,27 @@ impl Hands {
         *self.counts.entry((dice, item)).or_insert(count)
     }
 
-    /// What is kept once a figure has been asked for, and its value or the next question. A loop `moves_on` from what it asked before.
-    fn read(&mut self, known: u32, figure: u32, moves_on: bool) -> Result<(u32, Reading), Stop> {
-        if let Some(reading) = self.readings.get(&(known, figure, moves_on)) {
+    /// What is kept once a figure has been asked for, and its value or the next question.
+    fn read(&mut self, known: u32, figure: u32, caution: Caution) -> Result<(u32, Reading), Stop> {
+        let key = (known, figure, caution);
+        if let Some(reading) = self.readings.get(&key) {
             return Ok(*reading);
         }
-        let (seen, dice) = self.of(known);
-        let fewer = moves_on.then(|| seen.moving_on(&self.figures[figure as usize], &dice.faces)).flatten();
+        let (fewer, reading) = self.read_anew(&self.known[known as usize], figure, caution)?;
         let kept = fewer.map_or(known, |fewer| self.note(fewer));
-        let (seen, dice) = self.of(kept);
-        let reading = seen.read(&self.figures[figure as usize], &dice.faces)?;
+        Ok(*self.readings.entry(key).or_insert((kept, reading)))
+    }
+
+    /// With `None` if all is kept.
+    fn read_anew(&self, seen: &Known, figure: u32, caution: Caution) -> Result<(Option<Known>, Reading), Stop> {
+        let (dice, figure) = (&self.dice[seen.dice as usize], &self.figures[figure as usize]);
+        let face = figure.only_face().filter(|_| caution == Caution::None);
+        let before = (caution < Caution::Full && face.is_none()).then(|| seen.moving_on(figure, &dice.faces)).flatten();
+        let reading = before.as_ref().unwrap_or(seen).read(figure, &dice.faces)?;
         if dice.is_of_rounds && reading.is_err_and(|(_, ways)| ways > MOST_WAYS_OF_ROUNDS) {
             return Err(Stop::Hasty);
         }
-        Ok(*self.readings.entry((known, figure, moves_on)).or_insert((kept, reading)))
+        Ok((before.or_else(|| face.filter(|_| reading.is_ok()).map(|face| seen.forgetting(face))), reading))
     }
 
     /// The total of the dice at these places, counted from the lowest.

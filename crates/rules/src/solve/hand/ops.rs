@@ -60,7 +60,8 @@ impl<'a> Graph<'a> {
                 if let ([item, _], View::List(ranked)) = (code.operands(arguments), from.view)
                     && let (Some(item), true) = (get(*item).as_int(), ranked.keeps_all()) =>
             {
-                return self.look_for(solver, from, item, to);
+                let count = solver.hands.count_of(from.known, item);
+                return self.ask(solver, from, to, (count, None));
             }
             Op::Apply { primitive, to, arguments } if code.operands(arguments)[0] == register.into() => {
                 let count = self.machine.arguments(arguments).iter().nth(1).and_then(Value::as_int);
@@ -99,17 +100,6 @@ impl<'a> Graph<'a> {
             Some(other) if !self.is_only_view(solver, from) => self.force(solver, other),
             _ => self.force_held(solver, register, from),
         }
-    }
-
-    fn look_for(&mut self, solver: &mut Solver<'a>, hand: Held, item: i64, to: Reg) -> Result<Step, Stop> {
-        let count = solver.hands.count_of(hand.known, item);
-        Ok(match self.read(solver, hand, count)? {
-            Ok(count) => {
-                self.machine.pc += 1;
-                self.put(to, (count > 0).into())
-            }
-            Err(step) => step,
-        })
     }
 }
 

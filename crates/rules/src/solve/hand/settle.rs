@@ -1,11 +1,10 @@
 //! Turning a view of a hand into a plain value, by forking on what the dice show.
 
-use dashu_int::UBig;
-use houserule_odds::SplitId;
 use smallvec::SmallVec;
 
-use super::known::{Figure, Question};
-use super::{Held, Reveal, View, held};
+use super::known::Figure;
+use super::reveal::Wish;
+use super::{Held, View, held};
 use crate::code::Reg;
 use crate::solve::advance::Step;
 use crate::solve::graph::Graph;
@@ -43,27 +42,56 @@ impl<'a> Graph<'a> {
     }
 
     /// Tells every view of a hand what is now known.
-    fn learn(&mut self, solver: &Solver<'a>, hand: u32, known: u32) {
+    pub(super) fn learn(&mut self, solver: &Solver<'a>, hand: u32, known: u32) {
         for &(place, view) in self.views(solver).iter().filter(|(_, view)| view.hand == hand) {
             self.machine.stack[place] = Kind::Held(Held { known, ..view }).into();
         }
     }
 
+    /// Only a loop is taken not to come back to what it has asked.
+    fn caution(&self, solver: &Solver<'a>) -> Caution {
+        if self.is_in_loop(solver) { solver.caution } else { Caution::Full }
+    }
+
     /// The figure's value, or else the fork to take before asking again.
-    pub(super) fn read(&mut self, solver: &mut Solver<'a>, view: Held, figure: u32) -> Result<Result<i64, Step>, Stop> {
+    fn read(
+        &mut self,
+        solver: &mut Solver<'a>,
+        view: Held,
+        (figure, caution): (u32, Caution),
+        wish: Option<(Reg, Wish)>,
+    ) -> Result<Result<i64, Step>, Stop> {
         solver.budget.spend(READING_STEPS)?;
-        let moves_on = solver.caution < Caution::Full && self.is_in_loop(solver);
-        let (known, reading) = solver.hands.read(view.known, figure, moves_on)?;
-        if known != view.known {
-            self.learn(solver, view.hand, known);
-        }
+        let (known, reading) = solver.hands.read(view.known, figure, caution)?;
         Ok(match reading {
-            Ok(value) => Ok(value),
+            Ok(value) => {
+                if known != view.known {
+                    self.learn(solver, view.hand, known);
+                }
+                Ok(value)
+            }
             Err((question, ways)) => {
                 solver.budget.expect_states(ways)?;
-                Err(solver.reveal(Held { known, ..view }, question))
+                Err(self.reveal(solver, Held { known, ..view }, question, wish)?)
             }
         })
+    }
+
+    /// Puts a figure in a register, or takes a step towards it. See [`Wish`] for `offset`.
+    pub(super) fn ask(
+        &mut self,
+        solver: &mut Solver<'a>,
+        view: Held,
+        register: Reg,
+        (figure, offset): (u32, Option<i64>),
+    ) -> Result<Step, Stop> {
+        let wish = Wish { figure, offset, caution: self.caution(solver) };
+        let figure = match self.read(solver, view, (figure, wish.caution), Some((register, wish)))? {
+            Ok(figure) => figure,
+            Err(step) => return Ok(step),
+        };
+        self.machine.pc += u32::from(offset.is_none());
+        Ok(self.put(register, wish.value(figure)))
     }
 
     /// Takes one step towards a plain value in the register, and comes back to the same op.
@@ -78,16 +106,13 @@ impl<'a> Graph<'a> {
             View::Number { figure, offset } if self.is_only_view(solver, view) => {
                 return self.force_last(solver, register, view, figure, offset);
             }
-            View::Number { figure, offset } => {
-                let value = self.read(solver, view, figure)?;
-                return Ok(value.map_or_else(|step| step, |value| self.put(register, (value + offset).into())));
-            }
+            View::Number { figure, offset } => return self.ask(solver, view, register, (figure, Some(offset))),
             View::Summed { .. } => return Err(Stop::Hasty),
             View::List(ranked) => (ranked.places(count), ranked.is_descending),
             View::Pieces { is_descending, .. } => (0..count, is_descending),
         };
         let total = solver.hands.total_at(view.known, places.clone());
-        if let Err(step) = self.read(solver, view, total)? {
+        if let Err(step) = self.read(solver, view, (total, self.caution(solver)), None)? {
             return Ok(step);
         }
         let (known, dice) = solver.hands.of(view.known);
@@ -130,44 +155,6 @@ impl<'a> Graph<'a> {
         }
         let view = Held { known, view: View::Number { figure, offset }, ..view };
         self.put_lazy(register, Kind::Held(view));
-        Ok(solver.reveal(view, question))
-    }
-
-    /// The odds of each answer to a reveal: that no die shows the faces, that one does, and so on.
-    pub(in crate::solve) fn answers(&mut self, solver: &mut Solver<'a>, reveal: u32) -> Result<(SplitId, u32), Stop> {
-        let Reveal { known, question, .. } = solver.hands.reveals[reveal as usize];
-        let (known, dice) = solver.hands.of(known);
-        let group = known.groups[question.group];
-        let [shown, other] =
-            [question.faces, !question.faces].map(|faces| dice.weight(group.kind, group.faces & faces));
-        let count = group.count as usize;
-        solver.budget.spend(count as u64 * READING_STEPS)?;
-        let split = self.binomials.entry((group.count, shown, other)).or_insert_with_key(|(_, shown, other)| {
-            let next = |(weight, dice): &(UBig, usize)| {
-                (*dice < count).then(|| (weight * shown * (count - dice) / (other * (dice + 1)), dice + 1))
-            };
-            let weights = std::iter::successors(Some((other.pow(count), 0)), next).map(|(weight, _)| weight);
-            self.chain.add_split(&weights.collect::<Vec<_>>(), &(shown + other).pow(count))
-        });
-        Ok((*split, group.count))
-    }
-
-    /// So many dice show the faces that the reveal asked about.
-    pub(in crate::solve) fn answer(&mut self, solver: &mut Solver<'a>, reveal: u32, count: u32) {
-        let Reveal { hand, known, question } = solver.hands.reveals[reveal as usize];
-        let known = match solver.hands.answers.get(&(reveal, count)) {
-            Some(known) => *known,
-            None => {
-                let known = solver.hands.note(solver.hands.of(known).0.answered(question, count));
-                *solver.hands.answers.entry((reveal, count)).or_insert(known)
-            }
-        };
-        self.learn(solver, hand, known);
-    }
-}
-
-impl Solver<'_> {
-    fn reveal(&mut self, Held { hand, known, .. }: Held, question: Question) -> Step {
-        Step::Reveal(self.hands.reveals.insert_full(Reveal { hand, known, question }).0 as u32)
+        self.reveal(solver, view, question, None)
     }
 }
