@@ -9,6 +9,10 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+/// The product's own, which the peers here get too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: houserule-bench (odds | xdy | simulate TRIALS | tyche-simulate TRIALS | roll ROLLS | tyche-roll ROLLS) EXPR";

@@ -268,10 +268,7 @@ impl<'a> Graph<'a> {
             }
             (Ok(value), Purpose::Call | Purpose::Rounds) if !self.machine.sheets.overlay.is_same(&self.before) => {
                 solver.budget.work += self.machine.sheets.overlay.entries().len() as u64 * 4;
-                Ending::Value(
-                    value,
-                    Writes(solver.writes.insert_full(self.machine.sheets.overlay.since(&self.before)).0 as u32),
-                )
+                Ending::Value(value, solver.keep_writes(self.machine.sheets.overlay.since(&self.before)))
             }
             (Ok(value), Purpose::Goal) if kind_of(&value).is_none() && !value.is_number() => {
                 let outcome = Simulator::without_dice().outcome(&mut self.machine, value);

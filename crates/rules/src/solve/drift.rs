@@ -7,7 +7,7 @@ use std::rc::Rc;
 use dashu_ratio::RBig;
 
 use super::graph::{Graph, Task};
-use super::source::{Ending, Listed, Writes};
+use super::source::{Ending, Listed};
 use super::steady::{Steady, snapshot_of};
 use super::unsettled::{Counted, Kind, Snapshot, Sum, kind_of};
 use super::{Solver, Stop};
@@ -133,7 +133,7 @@ impl<'a> Graph<'a> {
         solver.budget.spend(endings.len() as u64 * (50 + 4 * task.world.entries().len() as u64))?;
         let endings = totals.listed().values().map(|(total, weight)| {
             let State { snapshot, world } = state.with(place, total.clone());
-            let writes = Writes(solver.writes.insert_full(world.since(&task.world)).0 as u32);
+            let writes = solver.keep_writes(world.since(&task.world));
             (Ending::Value(Kind::Snapshot(snapshot).into(), writes), weight.clone())
         });
         Ok(Some(Listed { endings: endings.collect(), denominator: denominator.clone() }))

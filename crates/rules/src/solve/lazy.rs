@@ -6,7 +6,7 @@ use super::hand::held;
 use super::pools::Mapping;
 use super::source::SourceId;
 use super::spread::Spread;
-use super::unsettled::{Kind, Sum, is_lazy, kind_of};
+use super::unsettled::{Kind, Pool, Sum, is_lazy, kind_of};
 use super::{Solver, Stop};
 use crate::code::{Op, Operand, Primitive, Reg, Wanted};
 use crate::value::{Arithmetic, Value};
@@ -204,6 +204,12 @@ impl<'a> Graph<'a> {
             {
                 return Ok(Step::RunPast);
             }
+            Op::Arithmetic { operator: Arithmetic::Add, to, left, right }
+                if let Some(whole) = self.unpicked(solver, get(left), to)
+                    && let Some(joined) = solver.joined(Arithmetic::Add, &whole, get(right)) =>
+            {
+                Some((to, joined))
+            }
             Op::Arithmetic { operator, to, left, right } => match solver.joined(operator, get(left), get(right)) {
                 None if self.may_be_lazy(solver) => solver.calculate(operator, get(left), get(right))?,
                 joined => joined,
@@ -239,6 +245,17 @@ impl<'a> Graph<'a> {
         let Some((to, kind)) = result else { return self.force(solver, first) };
         self.machine.pc += 1;
         self.settle(solver, to, kind)
+    }
+
+    /// The whole of a pool that was picked from, if the next op picks from `to` no more than was kept, as `highest(best + [d20], 3)` does.
+    fn unpicked(&self, solver: &Solver<'a>, list: &Value, to: Reg) -> Option<Value> {
+        let (Some(Kind::Pool(pool)), next) = (kind_of(list), self.machine.pc + 1) else { return None };
+        let Op::Apply { primitive, arguments, .. } = *solver.flows.op(next) else { return None };
+        let &[picked, count] = solver.code.operands(arguments) else { return None };
+        let is_picked = picked == to.into() && solver.flows.consumes(next, to);
+        let count = self.machine.get(count).as_int();
+        let whole = Pool { parts: pool.parts.clone(), ranked: None };
+        (is_picked && pool.ranked?.holds_pick(pool.draws(), primitive, count)).then(|| Kind::Pool(whole).into())
     }
 
     /// Puts a lazy result in its register, and forks on it at once if it is a number that should not wait.

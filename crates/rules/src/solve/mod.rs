@@ -45,7 +45,7 @@ use indexmap::IndexSet;
 use pools::Mapping;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use site::Site;
-use source::{Listed, Source, SourceId};
+use source::{Listed, Source, SourceId, Writes};
 pub(crate) use spread::Spread;
 use unsettled::Kind;
 pub(crate) use unsettled::Tail;
@@ -165,6 +165,14 @@ impl<'a> Solver<'a> {
         let source = self.add(listed.into())?;
         self.by_content.insert(hash, source);
         Ok(source)
+    }
+
+    /// The number of a set of changes to the world.
+    fn keep_writes(&mut self, writes: Vec<(Key, Option<Value>)>) -> Writes {
+        let bytes = 64 + writes.capacity() * size_of::<(Key, Option<Value>)>();
+        let (number, is_new) = self.writes.insert_full(writes);
+        self.budget.bytes += if is_new { bytes } else { 0 };
+        Writes(number as u32)
     }
 
     #[inline]

@@ -46,6 +46,12 @@ impl Ranked {
         })
     }
 
+    /// Whether it keeps all the dice that the primitive would pick out of the whole pool.
+    pub fn holds_pick(self, dice: u32, primitive: Primitive, count: Option<i64>) -> bool {
+        let pick = Ranked::default().picked(dice, primitive, count);
+        pick.is_some_and(|pick| self.drop_lowest <= pick.drop_lowest && self.drop_highest <= pick.drop_highest)
+    }
+
     /// The one item at a place in the list.
     pub fn item(self, dice: u32, place: &Value) -> Option<Ranked> {
         let length = self.len(dice);

@@ -160,7 +160,9 @@ impl<'a> Solver<'a> {
             memo.used.extend(used);
             memo.results.clear();
         }
-        memo.results.insert(memo.seen(&task.world), source);
+        let seen = memo.seen(&task.world);
+        self.budget.bytes += 128 + seen.capacity() * size_of::<(Key, Value)>();
+        memo.results.insert(seen, source);
         Ok(source)
     }
 

@@ -178,6 +178,33 @@ fn rewordings_give_the_same_odds() {
     assert_eq!(chances(&exact(&book, "hits(40)")), expected);
 }
 
+/// Listing these would take far more than the solver's limits, so each also shows that its shortcut is taken.
+#[test]
+fn large_pools_and_long_loops_are_solved_however_they_are_worded() {
+    let book = rules(
+        "sheet box { coins: number = 0 }
+         rule flips(left) { if left == 0 { d6 } else { -flips(left - d2 + 1) } }",
+    );
+    for (plain, reworded) in [
+        ("60d6", "let xs = 60#d6; var t = 0; for i in 1..len(xs) { t += xs[i] }; t"),
+        ("60d6", "let xs = 60#d6; var t = 0; var i = 60; while i > 0 { t += xs[i]; i -= 1 }; t"),
+        ("60d6", "var xs = []; while len(xs) < 60 { xs += [d6] }; sum(xs)"),
+        ("60d6", "var r = {t: 0}; for i in 1..60 { r.t += d6 }; r.t"),
+        ("60d6", "let b = box(); for i in 1..60 { b.coins += d6 }; b.coins"),
+        ("30d20kh1", "let xs = 30#d20; var best = 0; for i in 1..30 { if xs[i] > best { best = xs[i] } }; best"),
+        ("40d20dl1", "let xs = 40#d20; sum(xs) - min(xs)"),
+        ("40d20kh9", "let xs = sort(40#d20); sum([xs[i] for i in 32..40])"),
+        ("40d20kh9", "var t = 0; for x in highest(40#d20, 9) { t += x }; t"),
+        ("40d20kh9", "var best = []; for i in 1..40 { best = highest(best + [d20], 9) }; sum(best)"),
+        ("40d20kh9", "var xs = []; for n in [15, 25] { for i in 1..n { xs += [d20] } }; sum(highest(xs, 9))"),
+        ("300dF", "var a = 0; var b = 0; for x in 300#d3 { if x == 3 { a += 1 }; if x == 1 { b += 1 } }; a - b"),
+        ("d6 * (if d3 == 1 { 1 } else { -1 })", "flips(1)"),
+        ("d5", "var x = 6; var idle = 0; while x == 6 { x = d6; idle += 1 }; x"),
+    ] {
+        assert_eq!(chances(&exact(&book, reworded)), chances(&exact(&book, plain)), "{reworded}");
+    }
+}
+
 #[test]
 fn what_is_too_large_is_simulated_or_refused() {
     let book = rules("");

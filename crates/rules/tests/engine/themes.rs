@@ -88,6 +88,8 @@ pub const LONG_LOOPS: Theme = Theme {
         "if yes { var X = 0; var idle = 0; while X < 3 { idle += d2; X += d2; S } }",
         "let kept = thing(); for X in 1..7 { kept.hp = N - kept.hp + d2 }; total += kept.hp",
         "var kept = {coins: 1}; for X in 1..7 { if d2 == 1 { kept.coins += N } else { kept.coins -= 1 } }; total += kept.coins",
+        "var kept = []; for X in 1..4 { kept = highest(kept + [d4], 2) }; total += sum(kept); other += kept[2]",
+        "var kept = [3]; for X in 1..4 { kept = lowest(kept + [d4], mod(X, 3) + 1) }; total += sum(kept)",
         "for X in 1..7 { total = plus(d2, total); S }",
         "if yes { var X = 0; while X < 3 { let face = d7; total += face; other += mod(face, 3); X += 1 } }; S",
     ],
