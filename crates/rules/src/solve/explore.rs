@@ -4,12 +4,12 @@ use houserule_odds::Target;
 use rustc_hash::FxHashSet;
 
 use super::advance::Step;
-use super::counters::Counting;
+use super::counters::{Counting, Endless};
 use super::graph::{Graph, Node, Purpose, Task};
 use super::source::{Ending, Listed, SourceId};
 use super::unsettled::{Kind, holds_unsettled, is_lazy, kind_of};
 use super::{Caution, Solver, Stop};
-use crate::machine::Key;
+use crate::machine::{Key, Sheets};
 
 /// A loop that is not known to be endless may only be long. The further it has gone, the less of it must be left for it to be cut.
 const DOUBTFUL_CUTS: [(usize, f64); 3] = [(131_072, 1e-13), (16_384, 1e-100), (2_048, 1e-290)];
@@ -32,28 +32,6 @@ impl<'a> Solver<'a> {
 
     fn explore_once(&mut self, task: &Task) -> Result<(SourceId, FxHashSet<Key>), Stop> {
         self.budget.spend(100)?;
-        let mut used = FxHashSet::default();
-        let mut endless = None;
-        // A caller's counters would be taken for this task's own.
-        let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop
-            && task.registers.iter().all(|(_, value)| is_lazy(value) || !holds_unsettled(value))
-            && task.world.entries().iter().all(|(_, value)| !holds_unsettled(value))
-            && !matches!(task.purpose, Purpose::Turn(_));
-        if let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty()) {
-            let mut graph = Graph::new(self, task);
-            graph.counting = Some(Counting::new(counters));
-            if let Target::Node(first) = graph.begin(self, task)? {
-                graph.start_at(first);
-                graph.explore(self, false)?;
-                endless = graph.endless()?;
-            }
-            used = graph.machine.sheets.used.unwrap_or_default().into_inner();
-        }
-        if let Some(means) =
-            endless.as_ref().filter(|_| self.wants_only_means).and_then(|endless| endless.means.clone())
-        {
-            return Ok((self.add(means.into())?, used));
-        }
         let mut graph = Graph::new(self, task);
         let source = match graph.begin(self, task)? {
             Target::Exit(exit) => match &graph.exits[exit as usize] {
@@ -64,15 +42,40 @@ impl<'a> Solver<'a> {
                 }
                 ending => self.add_listed(Listed::certain(ending.clone()))?,
             },
-            Target::Node(_) => {
-                graph.explore(self, endless.is_some())?;
-                let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
-                let listed = graph.absorb(self, |followed| endless?.completed(&self.drawn(followed.clone()), low))?;
-                self.mixed(listed)?
-            }
+            Target::Node(_) => match self.count(task, &graph.machine.sheets)? {
+                Some(Endless { means: Some(means), .. }) if self.wants_only_means => self.add(means.into())?,
+                endless => {
+                    graph.explore(self, endless.is_some())?;
+                    let low = endless.as_ref().and_then(|endless| graph.least_beyond(self, endless));
+                    let listed =
+                        graph.absorb(self, |followed| endless?.completed(&self.drawn(followed.clone()), low))?;
+                    self.mixed(listed)?
+                }
+            },
         };
-        used.extend(graph.machine.sheets.used.unwrap_or_default().into_inner());
-        Ok((source, used))
+        Ok((source, graph.machine.sheets.used.unwrap_or_default().into_inner()))
+    }
+
+    /// Explores the task with its counters taken out, if it has any, and tells `sheets` what that used.
+    fn count(&mut self, task: &Task, sheets: &Sheets<'a>) -> Result<Option<Endless>, Stop> {
+        // A caller's counters would be taken for this task's own.
+        let is_open = self.code.function(self.code.owner(task.pc)).has_open_loop
+            && task.registers.iter().all(|(_, value)| is_lazy(value) || !holds_unsettled(value))
+            && task.world.entries().iter().all(|(_, value)| !holds_unsettled(value))
+            && !matches!(task.purpose, Purpose::Turn(_));
+        let Some(counters) = is_open.then(|| self.flows.counters(task.pc)).filter(|counters| !counters.is_empty())
+        else {
+            return Ok(None);
+        };
+        let (mut graph, mut endless) = (Graph::new(self, task), None);
+        graph.counting = Some(Counting::new(counters));
+        if let Target::Node(first) = graph.begin(self, task)? {
+            graph.start_at(first);
+            graph.explore(self, false)?;
+            endless = graph.endless()?;
+        }
+        sheets.note_used(graph.machine.sheets.used.unwrap_or_default().into_inner());
+        Ok(endless)
     }
 }
 

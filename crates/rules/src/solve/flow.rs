@@ -34,6 +34,7 @@ struct Loop {
     /// From its head to its jump back.
     ops: Range<Pc>,
     gathering: OnceCell<Option<Rc<Gathering>>>,
+    carried: OnceCell<Option<Rc<Carried>>>,
     steady: OnceCell<Option<Rc<Steady>>>,
 }
 
@@ -45,6 +46,14 @@ pub(super) struct Gathering {
     pub reads_item: bool,
     /// A list that it reads only at the place that its variable gives, if that has no other use.
     pub indexed: Option<Reg>,
+}
+
+/// The variables that a loop changes.
+#[derive(Default)]
+pub(super) struct Carried {
+    /// Those that it only adds to.
+    pub totals: Vec<Reg>,
+    pub others: Vec<Reg>,
 }
 
 /// A variable that an open loop only adds to.
@@ -204,9 +213,13 @@ impl<'a> Flows<'a> {
         self.loops_of(head).rev().find(|ops| ops.start == head).cloned().unwrap_or(head..head)
     }
 
-    /// For a loop that rolls, changes no sheet and leaves only by its end: the variables that it only adds to, and then the others that it changes.
-    pub fn carried(&self, head: Pc) -> Option<(Vec<Reg>, Vec<Reg>)> {
-        let ops = self.loop_at(head);
+    /// `None` unless the loop rolls, changes no sheet and leaves only by its end.
+    pub fn carried(&self, head: Pc) -> Option<Rc<Carried>> {
+        let found = self.of(head).loops.iter().rev().find(|each| each.ops.start == head)?;
+        found.carried.get_or_init(|| self.find_carried(&found.ops).map(Rc::new)).clone()
+    }
+
+    fn find_carried(&self, ops: &Range<Pc>) -> Option<Carried> {
         let body = self.reached(ops.clone());
         let is_contained = |pc: Pc| {
             let op = self.op(pc);
@@ -218,12 +231,12 @@ impl<'a> Flows<'a> {
             return None;
         }
         let mut changed: Vec<Reg> = body.clone().flat_map(|pc| self.op(pc).outputs()).collect();
-        changed.retain(|register| self.is_live(head, *register) || self.is_live(ops.end, *register));
+        changed.retain(|register| self.is_live(ops.start, *register) || self.is_live(ops.end, *register));
         changed.sort_unstable();
         changed.dedup();
         let (totals, others): (Vec<Reg>, _) =
             changed.into_iter().partition(|register| self.only_adds(*register, body.clone()));
-        (!totals.is_empty()).then_some((totals, others))
+        (!totals.is_empty()).then_some(Carried { totals, others })
     }
 
     /// The counters of the outermost loops that a run from `start` can enter only once.
@@ -260,9 +273,12 @@ impl Flow {
             ops.clone().map(|pc| &code.ops[pc as usize]).map(|op| (op, op.inputs(code), op.outputs())).collect();
         let loops: Vec<Loop> = (ops.clone().zip(&effects))
             .filter_map(|(pc, (op, ..))| match op {
-                Op::Jump { target } if *target <= pc => {
-                    Some(Loop { ops: *target..pc + 1, gathering: OnceCell::new(), steady: OnceCell::new() })
-                }
+                Op::Jump { target } if *target <= pc => Some(Loop {
+                    ops: *target..pc + 1,
+                    gathering: OnceCell::new(),
+                    carried: OnceCell::new(),
+                    steady: OnceCell::new(),
+                }),
                 _ => None,
             })
             .collect();

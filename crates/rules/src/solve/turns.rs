@@ -1,6 +1,7 @@
 //! A `while` whose course no die can change, though each turn adds dice to its totals. One total becomes a sum, and several a hand.
 
 use super::advance::Step;
+use super::flow::Carried;
 use super::graph::{Graph, Purpose};
 use super::source::{Ending, Listed};
 use super::unsettled::{Kind, Sum, is_entangled, is_lazy_list};
@@ -12,16 +13,17 @@ impl<'a> Graph<'a> {
     /// The machine is at the head of a loop. Takes turns for as long as each leaves the other variables certain.
     pub(super) fn take_turns(&mut self, solver: &mut Solver<'a>) -> Result<Step, Stop> {
         let head = self.machine.pc;
-        let Some((totals, others)) = solver.flows.carried(head) else {
+        let Some(carried) = solver.flows.carried(head) else {
             solver.gathers[head as usize] = false;
             return Ok(Step::Run);
         };
+        let Carried { totals, others } = &*carried;
         // A turn cannot take a pool along, and listing one would cost more than taking turns saves.
         let mut live = solver.flows.live(head).iter().map(|register| self.machine.get((*register).into()));
         if live.any(|value| is_entangled(value) || is_lazy_list(value)) {
             return self.lazily(solver);
         }
-        let is_alone = |register: &Reg| totals == [*register];
+        let is_alone = |register: &Reg| *totals == [*register];
         if let Some(shared) = self.first_lazy(solver.flows.live(head).iter().copied().filter(|live| !is_alone(live))) {
             return self.force(solver, shared);
         }
@@ -56,7 +58,7 @@ impl<'a> Graph<'a> {
         if let [total] = totals[..] {
             return self.settle(solver, total, Kind::Sum(sum));
         }
-        Ok(self.tally(solver, &totals, &sum.parts)?.unwrap_or_else(|| {
+        Ok(self.tally(solver, totals, &sum.parts)?.unwrap_or_else(|| {
             others_before.into_iter().for_each(|(other, value)| self.machine.set(other, value));
             (self.machine.pc, solver.gathers[head as usize]) = (head, false);
             Step::Run
@@ -65,7 +67,7 @@ impl<'a> Graph<'a> {
 
     /// A turn's result is what it added, whether the loop is over, and the other variables.
     pub(super) fn end_turn(&mut self, solver: &mut Solver<'a>, head: Pc) -> Result<Step, Stop> {
-        let (totals, others) = solver.flows.carried(head).unwrap_or_default();
+        let Carried { totals, others } = &*solver.flows.carried(head).unwrap_or_default();
         let pc = self.machine.pc;
         let value = |register: &Reg| {
             if solver.flows.is_live(pc, *register) {
@@ -79,7 +81,7 @@ impl<'a> Graph<'a> {
         let mut result = vec![gain, Value::Bool(pc == self.until[1])];
         result.extend(others.iter().map(value));
         match self
-            .first_lazy(others.iter().chain(&totals).copied().filter(|register| solver.flows.is_live(pc, *register)))
+            .first_lazy(others.iter().chain(totals).copied().filter(|register| solver.flows.is_live(pc, *register)))
         {
             Some(register) => self.force(solver, register),
             None => Ok(Step::End(Ok(Value::list(result)))),
