@@ -1,4 +1,4 @@
-//! The one evaluator. A [`Driver`] decides what happens at dice, and nothing else differs between rolling, simulating and solving.
+//! The one evaluator. A [`Driver`] decides what happens at dice and in talk with people, and nothing else differs between rolling, simulating and solving.
 
 mod access;
 mod arguments;
