@@ -227,8 +227,9 @@ impl Case<'_> {
                 let is_next_to_it = |clue: &Clue| {
                     clue.place == Place::Opening && !clue.is_check && (clue.is_rolled || self.spread.has_ranges())
                 };
-                !clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct())
-                    && !(self.grid.origin == Origin::Headings && self.shows_its_die())
+                let is_named =
+                    clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct());
+                !(is_named || self.grid.origin == Origin::Headings && self.shows_its_die())
             }
             _ if self.is_rolled || clue.is_some_and(|clue| clue.place == Place::Title) => false,
             _ if clue.is_none()
