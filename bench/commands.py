@@ -59,7 +59,7 @@ COMMANDS = [
     "campaign export party.campaign",
 ]
 OF_ONE_SIZE = ["--help", "roll -b pandemonium d6", "new -b pandemonium", "check pandemonium", "completions bash", "man"]
-PARTY = "'{n}0#new_character(name = \"Extra\"); new_character(name = \"Brom\")'"
+PARTY = shlex.quote('{n}0#new_character(name = "Extra"); new_character(name = "Brom")')
 CALLS = [
     "book.md open",
     "book.md from_markdown",

@@ -1,6 +1,6 @@
 //! Checks, rolls and solves under a player's limits, and holds the answers against each other.
 
-use houserule::rules::book::{DefBody, DefId};
+use houserule::rules::book::DefBody;
 use houserule::rules::{
     Diagnostic, Effort, Goal, Odds, OddsRequest, Outcome, Program, Rng, Rulebook, Run, Script, Value, World,
 };

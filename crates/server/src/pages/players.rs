@@ -92,7 +92,7 @@ fn books(visit: &Visit) -> Markup {
                 li.thing {
                     span { (book.name) " " @if is_shared { span.chip.good { "open" } } @else { span.chip.secret { "closed" } } }
                     @let (label, shared) = if is_shared { ("Close", "") } else { ("Open", "yes") };
-                    (Button::post("/players/books", &format!("{label} it")).quiet().with("book", &book.name).with("shared", shared).named(format!("{label} {}", book.name)))
+                    (Button::post("/players/books", format!("{label} it")).quiet().with("book", &book.name).with("shared", shared).named(format!("{label} {}", book.name)))
                 }
             }
         }
