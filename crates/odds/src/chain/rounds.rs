@@ -40,7 +40,7 @@ impl Chain {
         });
         let components = Components::find(self, self.node_count(), std::iter::once(0).chain(entries));
         let mut pass = Pass::new(self, &components, onward.len());
-        let (mut noted, mut moving): (Vec<(u32, u64, usize, UBig)>, Vec<(u32, Mass)>) = Default::default();
+        let (mut noted, mut moving) = (Vec::new(), Vec::<(u32, Mass)>::new());
         for round in 0..rounds {
             let work_before = pass.flow.masses.scale.work;
             pass.run()?;

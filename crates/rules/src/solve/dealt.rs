@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::advance::Step;
 use super::graph::Graph;
 use super::pools::Mapping;
-use super::source::{Ending, Listed, SourceId};
-use super::unsettled::{Kind, Pool, kind_of};
+use super::source::{Ending, Listed};
+use super::unsettled::{Kind, Parts, Pool, kind_of};
 use super::{Caution, Solver, Stop};
 use crate::code::{Op, Primitive, Reg};
 use crate::value::Value;
@@ -23,7 +23,7 @@ pub(super) struct Dealt {
 
 impl Dealt {
     /// The sources of the lists at these places, and what is left without them. `None` if the pool is too short.
-    pub fn deal(&self, places: Range<u32>) -> Result<Option<(Vec<(SourceId, u32)>, Dealt)>, Stop> {
+    pub fn deal(&self, places: Range<u32>) -> Result<Option<(Parts, Dealt)>, Stop> {
         if places.end > self.pool.draws() {
             return Ok(None);
         }
