@@ -20,6 +20,9 @@ impl Compiler<'_> {
     pub(super) fn assign(&mut self, target: &Expr, operator: Option<Arithmetic>, value: &Expr, span: Span) {
         match &target.kind {
             ExprKind::Name(name) => self.assign_variable(name, target.span, operator, value, span),
+            _ if let Some(part) = self.loose_part(target) => {
+                self.assign_variable(&part, target.span, operator, value, span)
+            }
             _ => self.assign_part(target, operator, value, span),
         }
     }

@@ -56,6 +56,7 @@ impl Compiler<'_> {
             }
             ExprKind::In(item, container) => self.contains(item, container, to, span),
             ExprKind::Is(subject, kind) => self.is(subject, kind, to),
+            ExprKind::Field(..) if let Some(part) = self.loose_part(expr) => self.name(&part, span, to),
             ExprKind::Field(from, name) => self.field(from, name, to, span),
             ExprKind::Index(from, keys) => {
                 let from = self.indexed(from);

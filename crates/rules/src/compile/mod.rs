@@ -9,6 +9,7 @@ mod effects;
 mod emit;
 mod expression;
 mod fields;
+mod loose;
 mod names;
 mod primitives;
 mod scope;

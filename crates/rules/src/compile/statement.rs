@@ -15,15 +15,19 @@ pub(super) fn assigns(expr: &Expr) -> bool {
 
 impl Compiler<'_> {
     pub(super) fn block(&mut self, block: &Block, sink: Sink) {
-        self.nested(|compiler| compiler.statements(block, sink));
+        self.nested(|compiler| compiler.statements(block, sink, false));
     }
 
-    /// Leaves the block's variables in scope.
-    fn statements(&mut self, block: &Block, sink: Sink) {
+    /// Leaves the block's variables in scope. It `is_open` if something after it may read them.
+    fn statements(&mut self, block: &Block, sink: Sink, is_open: bool) {
         let Some((last, before)) = block.statements.split_last() else {
             return self.send(Known::NONE, sink, block.span);
         };
-        before.iter().for_each(|statement| self.statement(statement, Sink::Nowhere));
+        for (place, statement) in before.iter().enumerate() {
+            if is_open || !self.loosen(statement, &block.statements[place + 1..]) {
+                self.statement(statement, Sink::Nowhere);
+            }
+        }
         self.statement(last, sink);
         if !matches!(last.kind, StatementKind::Expr(_) | StatementKind::Return(_) | StatementKind::Fail(_)) {
             self.send(Known::NONE, sink, last.span);
@@ -84,7 +88,7 @@ impl Compiler<'_> {
             StatementKind::RepeatUntil { body, condition } => {
                 self.scope.has_open_loop = true;
                 let head = self.here();
-                let jumps = self.loop_body(|compiler| compiler.statements(body, Sink::Nowhere));
+                let jumps = self.loop_body(|compiler| compiler.statements(body, Sink::Nowhere, true));
                 // A `continue` may have skipped the names that the condition reads.
                 let has_names = body.statements.iter().any(|each| matches!(each.kind, StatementKind::Let { .. }));
                 let (to_condition, to_head) =

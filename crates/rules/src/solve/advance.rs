@@ -145,6 +145,10 @@ impl<'a> Graph<'a> {
                 }
                 Step::Draw(source, to) | Step::Fork(source, to) | Step::Branch(source, to) => {
                     let (number, site) = solver.site(self.machine.pc, to);
+                    if site.is_early && matches!(step, Step::Draw(..)) && self.can_wait(solver, source) {
+                        step = self.put_lazy(to, super::lazy::draw(source));
+                        continue;
+                    }
                     let is_plain = matches!(step, Step::Branch(..)) || self.counting.is_some() || self.steady.is_some();
                     match if is_plain { None } else { self.solve_apart(solver, &site, source)? } {
                         Some(step) => step,
@@ -246,11 +250,11 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Whether this is the one ending of a recursive call, and a sum that is passed on as it is.
+    /// Whether this is the one ending of a call in a chain of them, and a sum that is passed on as it is.
     pub(super) fn is_bare_sum(&self, solver: &Solver<'a>, value: &Value) -> bool {
         let is_recursive = solver.code.function(solver.code.owner(self.machine.pc)).is_recursive;
         let is_only = self.purpose == Purpose::Call && self.nodes.is_empty();
-        is_only && is_recursive && matches!(kind_of(value), Some(Kind::Sum(_)))
+        is_only && (is_recursive || self.takes_lazy) && matches!(kind_of(value), Some(Kind::Sum(_)))
     }
 
     fn ending(&mut self, solver: &mut Solver<'a>, result: Result<Value, Fault>) -> Result<Ending, Stop> {
@@ -259,7 +263,7 @@ impl<'a> Graph<'a> {
             (result, _) => result,
         };
         Ok(match (result, self.purpose) {
-            // Each level of a recursion would otherwise work out a sum that only the next one needs.
+            // Each call of a chain would otherwise work out a sum that only the next one needs.
             (Ok(value), Purpose::Call) if self.is_bare_sum(solver, &value) => Ok(value).into(),
             // The offset stays apart, so that endings which differ only in that share their source.
             (Ok(ref value), _) if let Some(Kind::Sum(Sum { parts, offset })) = kind_of(value) => {

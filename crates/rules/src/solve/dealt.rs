@@ -66,15 +66,18 @@ impl<'a> Graph<'a> {
             else {
                 return Ok(None);
             };
-            let length = solver.draws_of(pool, 0)?.map(|_| i64::from(pool.draws()));
+            let is_known = pool.ranked.is_some() || solver.draws_of(pool, 0)?.is_some();
+            let length = is_known.then(|| i64::from(pool.len()));
             self.machine.pc += u32::from(length.is_some());
             return Ok(length.map(|length| self.put(to, length.into())));
         };
-        let Some(dealt) = self.dealt(solver, list)? else { return Ok(None) };
+        let place = self.machine.get(key).as_int().and_then(|place| u32::try_from(place).ok()?.checked_sub(1));
+        let Some(dealt) = self.dealt(solver, list)? else {
+            return place.map_or(Ok(None), |place| self.turn_up(solver, list, place, to));
+        };
         if let Some(key) = self.first_lazy(key.register().into_iter()) {
             return self.force(solver, key).map(Some);
         }
-        let place = self.machine.get(key).as_int().and_then(|place| u32::try_from(place).ok()?.checked_sub(1));
         let Some(place) = place else { return Ok(None) };
         if let Some((_, item)) = dealt.kept.as_ref().filter(|(kept, _)| *kept == place) {
             self.machine.pc += 1;
@@ -93,6 +96,34 @@ impl<'a> Graph<'a> {
             };
             let none: Ending = Ok(Value::None).into();
             Ok(Some(solver.source(items).listed().pairs(&Listed::certain(none), turn).into()))
+        })?;
+        Ok(turned.map(|turned| Step::Branch(turned, list)))
+    }
+
+    /// Settles one item of a pool that has other uses too, and leaves the rest as they are.
+    fn turn_up(&mut self, solver: &mut Solver<'a>, list: Reg, place: u32, to: Reg) -> Result<Option<Step>, Stop> {
+        let Some(Kind::Pool(pool)) = kind_of(self.machine.get(list.into())).cloned() else { return Ok(None) };
+        let (Some(_), &[(lists, _)]) = (solver.draws_of(&pool, 0)?, &pool.at(place..place + 1)[..]) else {
+            return Ok(None);
+        };
+        let lists = solver.source(lists);
+        let Listed { endings, denominator } = lists.listed();
+        if let [(Ending::Value(only, _), _)] = &endings[..] {
+            self.machine.pc += 1;
+            return Ok(Some(self.put(to, only.parts()[0].clone())));
+        }
+        // A loop would go on to list them all.
+        if self.is_in_loop(solver) {
+            return Ok(None);
+        }
+        let turned = solver.remembered(Kind::Pool(pool.clone()), Mapping::Turned(place), |solver| {
+            let turn = |(ending, weight): &(Ending, _)| {
+                let seen = vec![(solver.add_listed(Listed::certain(ending.clone()))?, 1)];
+                let parts = [pool.at(0..place), seen, pool.at(place + 1..u32::MAX)].concat();
+                Ok((Ok(Kind::Pool(Pool { parts, ranked: None }).into()).into(), Clone::clone(weight)))
+            };
+            let endings = endings.iter().map(turn).collect::<Result<_, Stop>>()?;
+            Ok(Some(Listed { endings, denominator: denominator.clone() }.into()))
         })?;
         Ok(turned.map(|turned| Step::Branch(turned, list)))
     }

@@ -87,14 +87,26 @@ impl State {
     }
 }
 
-fn symbol() -> Counted {
-    Counted { multiples: [(0, RBig::ONE)].into(), ..Counted::default() }
-}
+/// An unknown number, which can be added to but not looked at. It is a counter that no loop has.
+#[derive(Clone, Copy)]
+pub(super) struct Symbol(u32);
 
-fn gain(value: &Value) -> Option<i64> {
-    let Some(Kind::Counted(counted)) = kind_of(value) else { return None };
-    let is_sum = counted.multiples == symbol().multiples && !counted.has_tail && counted.offset.is_int();
-    i64::try_from(counted.offset.floor()).ok().filter(|_| is_sum)
+impl Symbol {
+    pub fn new(solver: &mut Solver<'_>) -> Symbol {
+        solver.symbols += 1;
+        Symbol(u32::MAX - solver.symbols)
+    }
+
+    pub fn value(self) -> Value {
+        Kind::Counted(Counted { multiples: [(self.0, RBig::ONE)].into(), ..Counted::default() }).into()
+    }
+
+    /// The whole number that has been added to it, if that is what this is.
+    pub fn gain(self, value: &Value) -> Option<i64> {
+        let Some(Kind::Counted(Counted { multiples, offset, has_tail: false })) = kind_of(value) else { return None };
+        let is_sum = multiples.iter().eq([(&self.0, &RBig::ONE)]) && offset.is_int();
+        i64::try_from(offset.floor()).ok().filter(|_| is_sum)
+    }
 }
 
 impl<'a> Graph<'a> {
@@ -119,11 +131,12 @@ impl<'a> Graph<'a> {
         };
         let Some((starts, state, place)) = find() else { return Ok(None) };
 
-        let State { snapshot, world } = state.with(place, Kind::Counted(symbol()).into());
+        let symbol = Symbol::new(solver);
+        let State { snapshot, world } = state.with(place, symbol.value());
         let next = Task { pc: steady.head + 1, registers: snapshot.registers, world, draw: None, ..*task };
         let round = self.one_round(solver, steady, &next)?;
         let state_of = |ending: &Ending| State::after(solver, steady, &next.world, ending);
-        let Some(gains) = state.odds_at(place, &round, state_of, gain) else { return Ok(None) };
+        let Some(gains) = state.odds_at(place, &round, state_of, |value| symbol.gain(value)) else { return Ok(None) };
 
         let mut sum = Sum::default();
         sum.add(solver.add_listed(starts)?, 1);

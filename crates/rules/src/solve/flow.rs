@@ -38,13 +38,15 @@ struct Loop {
     steady: OnceCell<Option<Rc<Steady>>>,
 }
 
-/// A `for` that only adds to its totals, so its rounds are independent.
+/// A `for` that changes nothing but its totals, and leaves only by its end.
 pub(super) struct Gathering {
     pub totals: SmallVec<[Reg; 2]>,
+    /// So its rounds are independent. If not, it has one total.
+    pub only_adds: bool,
     /// The other registers that its body reads and does not set.
     pub captured: Vec<Reg>,
     pub reads_item: bool,
-    /// A list that it reads only at the place that its variable gives, if that has no other use.
+    /// A list that it reads or sets only at the place that its variable gives, if that has no other use.
     pub indexed: Option<Reg>,
 }
 
@@ -160,6 +162,20 @@ impl<'a> Flows<'a> {
         std::iter::successors(within(ops.start), next)
     }
 
+    /// Whether the run will roll again or branch before it reads the register.
+    pub fn is_read_later(&self, mut pc: Pc, register: Reg) -> bool {
+        loop {
+            match *self.op(pc) {
+                _ if !self.is_live(pc, register) || self.inputs(pc).contains(&register) => return false,
+                Op::Jump { target } | Op::Unwatched { target } if target > pc => pc = target,
+                Op::Branch { .. } | Op::BranchOn { .. } => return true,
+                _ if self.rolls(pc) => return true,
+                op if op.successors(pc).eq([pc + 1]) => pc += 1,
+                _ => return false,
+            }
+        }
+    }
+
     /// Whether the next op to read the register puts it in a list.
     pub fn feeds_list(&self, pc: Pc, register: Reg) -> bool {
         let ahead = self.code.ops[pc as usize..].iter().take_while(|op| !matches!(op, Op::Return { .. })).take(200);
@@ -180,7 +196,7 @@ impl<'a> Flows<'a> {
             !matches!(self.op(pc), Op::Return { .. })
                 && self.op(pc).successors(pc).all(|next| next > head && next < exit)
         };
-        if !body.clone().all(|pc| stays_inside(pc) && !self.code.acts(self.op(pc))) {
+        if !body.clone().all(stays_inside) {
             return None;
         }
         let mut totals: SmallVec<[Reg; 2]> = body
@@ -190,7 +206,8 @@ impl<'a> Flows<'a> {
             .collect();
         totals.sort_unstable();
         totals.dedup();
-        if totals.is_empty() || !totals.iter().all(|total| self.only_adds(*total, body.clone())) {
+        let only_adds = totals.iter().all(|total| self.only_adds(*total, body.clone()));
+        if totals.is_empty() || (!only_adds && totals.len() > 1) {
             return None;
         }
         let readers = |register: Reg| body.clone().filter(move |pc| self.inputs(*pc).contains(&register));
@@ -199,13 +216,28 @@ impl<'a> Flows<'a> {
         };
         let captured: Vec<Reg> = self.live(head + 1).iter().copied().filter(is_captured).collect();
         let is_indexed = |list: &Reg| {
-            readers(*list).chain(readers(item)).all(|pc| match *self.op(pc) {
-                Op::Index { from, keys, .. } => from == (*list).into() && self.code.operands(keys) == [item.into()],
+            let writers = body.clone().filter(|pc| self.op(*pc).outputs().contains(list));
+            readers(*list).chain(readers(item)).chain(writers).all(|pc| match *self.op(pc) {
+                Op::Index { to, from, keys, .. } => {
+                    to != *list && from == (*list).into() && self.code.operands(keys) == [item.into()]
+                }
+                Op::Apply { primitive: Primitive::Lacks, to, arguments } => {
+                    to != *list && self.code.operands(arguments) == [(*list).into(), item.into()]
+                }
+                Op::Store { container, key, value, .. } => {
+                    container == *list && key == item.into() && ![key, container.into()].contains(&value)
+                }
                 _ => false,
             })
         };
-        let indexed = captured.iter().copied().find(is_indexed);
-        Some(Gathering { totals, captured, reads_item: self.is_live(head + 1, item), indexed })
+        let indexed = if only_adds { &captured[..] } else { &totals[..] }.iter().copied().find(is_indexed);
+        // A store could be to a sheet, but the solver sees for itself that what it indexes is a list.
+        let is_to_list =
+            |op: &Op| matches!(op, Op::Store { container, .. } if !only_adds && indexed == Some(*container));
+        if body.clone().map(|pc| self.op(pc)).any(|op| self.code.acts(op) && !is_to_list(op)) {
+            return None;
+        }
+        Some(Gathering { totals, only_adds, captured, reads_item: self.is_live(head + 1, item), indexed })
     }
 
     /// The ops of the loop that starts here.
@@ -259,7 +291,7 @@ impl<'a> Flows<'a> {
                 .iter()
                 .copied()
                 .filter(|register| is_added_to(*register) && self.only_adds(*register, looping()))
-                .filter(|register| !self.is_idle(ops.start, *register));
+                .filter(|register| self.period(ops.start, *register).is_none());
             counters.extend(registers.map(|register| Counter { register, inside: inside.clone() }));
         }
         counters

@@ -13,7 +13,7 @@ use crate::limits;
 use crate::value::Value;
 
 /// What sets some of a loop's rounds apart from the others.
-enum Item {
+pub(super) enum Item {
     Unread,
     Is(Value),
     Drawn(SourceId),
@@ -80,6 +80,9 @@ impl<'a> Graph<'a> {
     ) -> Result<Option<Step>, Stop> {
         let head = self.machine.pc;
         let Op::Next { item, target: exit, .. } = solver.code.ops[head as usize] else { return Ok(None) };
+        if !gathering.only_adds {
+            return self.rewritten(solver, gathering, draws);
+        }
         // A pool that the rounds share makes them depend on each other.
         let mut shared = gathering.captured.iter().filter(|register| Some(**register) != gathering.indexed);
         if shared.any(|register| is_lazy_list(self.machine.get((*register).into()))) {
@@ -88,27 +91,21 @@ impl<'a> Graph<'a> {
         let Some((rounds, dealt)) = self.rounds(solver, gathering, draws)? else { return Ok(None) };
         let indexed = dealt.as_ref().map(|(list, _)| *list);
         let captured = gathering.captured.iter().copied().filter(|register| Some(*register) != indexed);
-        if let Some(shared) = self.first_lazy(captured.clone()) {
+        if let Some(shared) = self.first_lazy(captured) {
             return self.force(solver, shared).map(Some);
         }
         let get = |register: Reg| self.machine.get(register.into());
-        let (so_far, purpose) = match gathering.totals[..] {
-            [total] => {
-                let so_far = Sum::of(get(total)).map(Kind::Sum).or_else(|| solver.as_pool(get(total)).map(Kind::Pool));
-                let Some(so_far) = so_far else { return Ok(None) };
-                (Some(so_far), Purpose::Round { until: exit - 1, total })
-            }
-            _ if solver.caution < Caution::Full
-                && gathering.totals.iter().all(|total| get(*total).as_int().is_some()) =>
-            {
-                (None, Purpose::Tally(head))
-            }
-            _ => return Ok(None),
+        let so_far = match gathering.totals[..] {
+            [total] => Sum::of(get(total)).map(Kind::Sum).or_else(|| solver.as_pool(get(total)).map(Kind::Pool)),
+            _ => None,
         };
+        let are_numbers = gathering.totals.iter().all(|total| get(*total).as_int().is_some());
+        if so_far.is_none() && !(are_numbers && solver.caution < Caution::Full) {
+            return Ok(None);
+        }
         let nothing = if matches!(so_far, Some(Kind::Pool(_))) { Value::list(Vec::new()) } else { Value::Int(0) };
-        let totals = gathering.totals.iter().map(|total| (*total, nothing.clone()));
-        let registers = captured.map(|register| (register, get(register).clone())).chain(totals).collect();
-        let round = Task { pc: head + 1, registers, world: self.machine.sheets.overlay.clone(), purpose, draw: None };
+        let mut round = self.round(solver, gathering, &nothing);
+        round.registers.retain(|(register, _)| Some(*register) != indexed);
         let solve = |(kind, count)| Ok((solver.task(&round.of_kind(kind, item), &self.machine.sheets)?, count));
         let rounds: Parts = rounds.into_iter().map(solve).collect::<Result<_, Stop>>()?;
 
@@ -125,8 +122,28 @@ impl<'a> Graph<'a> {
         Ok(step)
     }
 
+    /// The task for one round of the loop, with `start` in each total.
+    pub(super) fn round(&self, solver: &Solver<'a>, gathering: &Gathering, start: &Value) -> Task {
+        let head = self.machine.pc;
+        let purpose = match gathering.totals[..] {
+            [total] => Purpose::Round { until: solver.flows.loop_at(head).end - 1, total },
+            _ => Purpose::Tally(head),
+        };
+        let captured =
+            gathering.captured.iter().map(|register| (*register, self.machine.get((*register).into()).clone()));
+        let registers = captured.chain(gathering.totals.iter().map(|total| (*total, start.clone()))).collect();
+        Task { pc: head + 1, registers, world: self.machine.sheets.overlay.clone(), purpose, draw: None }
+    }
+
+    /// What is left of the loop's range, as places in a list counted from 0.
+    pub(super) fn places(&self) -> Option<std::ops::Range<u32>> {
+        let Op::Next { cursor, source, .. } = self.machine.code.ops[self.machine.pc as usize] else { return None };
+        let [first, last] = [cursor.into(), source].map(|end| u32::try_from(self.machine.get(end).as_int()?).ok());
+        Some(first?.checked_sub(1)?..last?).filter(|places| !places.is_empty())
+    }
+
     /// The rounds that are left. `None` if there are too few or too many.
-    fn rounds(
+    pub(super) fn rounds(
         &self,
         solver: &mut Solver<'a>,
         gathering: &Gathering,
@@ -139,9 +156,9 @@ impl<'a> Graph<'a> {
         let place = self.machine.get(cursor.into()).as_int().unwrap_or_default();
         let count = self.machine.rounds_left(cursor, source).and_then(|left| u32::try_from(left).ok());
         let Some(count @ 2..=1_000_000) = count else { return Ok(None) };
-        if let (Some(list), Value::Int(_), 1..=1_000_000) = (gathering.indexed, self.machine.get(source), place)
+        if let Some((list, places)) = gathering.indexed.zip(self.places())
             && let Some(dealt) = self.dealt(solver, list)?
-            && let Some((lists, rest)) = dealt.deal(place as u32 - 1..place as u32 - 1 + count)?
+            && let Some((lists, rest)) = dealt.deal(places)?
         {
             let rounds = lists.into_iter().map(|(source, count)| (Item::Indexed(source, list), count));
             return Ok(Some((rounds.collect(), Some((list, rest)))));
@@ -170,7 +187,7 @@ impl<'a> Graph<'a> {
 }
 
 impl Task {
-    fn of_kind(&self, kind: Item, variable: Reg) -> Task {
+    pub(super) fn of_kind(&self, kind: Item, variable: Reg) -> Task {
         let (value, draw) = match kind {
             Item::Unread => (None, None),
             Item::Is(value) => (Some(value), None),
@@ -185,7 +202,7 @@ impl Task {
 
 impl Solver<'_> {
     /// `None` unless every round can be added.
-    fn with_rounds(&self, mut total: Kind, rounds: &Parts) -> Option<Kind> {
+    pub(super) fn with_rounds(&self, mut total: Kind, rounds: &Parts) -> Option<Kind> {
         for (id, count) in rounds {
             let source = self.source(*id);
             let is_list = |(ending, _): &(Ending, _)| matches!(ending, Ending::Value(Value::List(_), Writes::NONE));

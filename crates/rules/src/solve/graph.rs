@@ -94,6 +94,8 @@ pub(super) struct Graph<'a> {
     pub before: Overlay,
     /// Whether a register may hold a lazy value.
     pub has_lazy: bool,
+    /// Whether one did at the start.
+    pub takes_lazy: bool,
     /// Some fork is in an open loop or a recursion.
     pub may_be_endless: bool,
     pub counting: Option<Counting>,
@@ -122,6 +124,7 @@ impl<'a> Graph<'a> {
         let mut machine = Machine::new(sheets, solver.budget.for_player);
         open_frame(&mut machine, 0, task.pc);
         task.registers.iter().for_each(|(register, value)| machine.set(*register, value.clone()));
+        let takes_lazy = task.registers.iter().any(|(_, value)| is_lazy(value));
         Graph {
             machine,
             purpose: task.purpose,
@@ -132,7 +135,8 @@ impl<'a> Graph<'a> {
                 _ => [Pc::MAX; 2],
             },
             before: task.world.clone(),
-            has_lazy: task.registers.iter().any(|(_, value)| is_lazy(value)),
+            has_lazy: takes_lazy,
+            takes_lazy,
             may_be_endless: false,
             counting: None,
             steady: None,

@@ -110,6 +110,10 @@ impl<'a> Graph<'a> {
             && source.numbers().is_some()
     }
 
+    pub(super) fn can_wait(&self, solver: &Solver<'a>, id: SourceId) -> bool {
+        self.counting.is_none() && solver.sources[id.0 as usize].numbers().is_some()
+    }
+
     pub(super) fn put(&mut self, to: Reg, value: Value) -> Step {
         self.machine.set(to, value);
         Step::Run
@@ -211,7 +215,9 @@ impl<'a> Graph<'a> {
                 Some((to, joined))
             }
             Op::Arithmetic { operator, to, left, right } => match solver.joined(operator, get(left), get(right)) {
-                None if self.may_be_lazy(solver) => solver.calculate(operator, get(left), get(right))?,
+                None if inputs.len() == 2 || self.may_be_lazy(solver) => {
+                    solver.calculate(operator, get(left), get(right))?
+                }
                 joined => joined,
             }
             .map(|kind| (to, kind)),

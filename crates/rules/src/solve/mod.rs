@@ -22,6 +22,7 @@ mod mixture;
 mod pools;
 mod ranked;
 mod readers;
+mod rewrite;
 mod site;
 mod source;
 mod spread;
@@ -77,6 +78,8 @@ struct Solver<'a> {
     flows: Flows<'a>,
     budget: Budget<'a>,
     caution: Caution,
+    /// How many have been handed out.
+    symbols: u32,
     tail_digits: u32,
     /// A loop that counts may stand for its mean alone.
     wants_only_means: bool,
@@ -116,6 +119,7 @@ impl<'a> Solver<'a> {
             flows: Flows::new(code),
             budget: Budget::new(request, !code.fallbacks.is_empty()),
             caution: Caution::None,
+            symbols: 0,
             tail_digits,
             wants_only_means: false,
             for_means: None,

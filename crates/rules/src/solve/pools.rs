@@ -55,7 +55,7 @@ impl Pool {
     }
 
     /// Where each part gives one item.
-    fn len(&self) -> u32 {
+    pub(super) fn len(&self) -> u32 {
         self.ranked.unwrap_or_default().len(self.draws())
     }
 }

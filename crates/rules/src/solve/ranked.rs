@@ -52,6 +52,15 @@ impl Ranked {
         pick.is_some_and(|pick| self.drop_lowest <= pick.drop_lowest && self.drop_highest <= pick.drop_highest)
     }
 
+    /// A list, or none, and then the die at this place from the lowest. `None` unless that die comes next in it.
+    pub fn with_next(list: Option<Ranked>, dice: u32, place: u32) -> Option<Ranked> {
+        let Some(list) = list else { return Some(Ranked::default().keeping(dice, place, 1, false)) };
+        let (places, is_single) = (list.places(dice), list.len(dice) == 1);
+        let is_descending = place + 1 == places.start;
+        let fits = (is_descending || place == places.end) && (is_single || is_descending == list.is_descending);
+        fits.then(|| Ranked::default().keeping(dice, places.start.min(place), list.len(dice) + 1, is_descending))
+    }
+
     /// The one item at a place in the list.
     pub fn item(self, dice: u32, place: &Value) -> Option<Ranked> {
         let length = self.len(dice);

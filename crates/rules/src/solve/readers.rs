@@ -66,15 +66,24 @@ impl Flows<'_> {
         asked.filter(|_| is_only_use)
     }
 
-    /// Whether the register will only be added to, and never looked at, as a count of rounds that is only said.
-    pub fn is_idle(&self, pc: Pc, register: Reg) -> bool {
-        self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
+    /// For a count that is only added to and taken `mod` something: the step between counts that cannot be told apart. It is 1 if nothing looks.
+    pub fn period(&self, pc: Pc, register: Reg) -> Option<i64> {
+        let mut period = 1_i64;
+        let is_periodic = self.all_readers(pc, register, |pc, register, copies| match *self.op(pc) {
             Op::Arithmetic { operator: Arithmetic::Add | Arithmetic::Subtract, to, .. } if to == register => {
                 copies.push((pc + 1, to));
                 true
             }
+            Op::Arithmetic { operator: Arithmetic::Modulo, right, .. }
+                if let Some(divisor @ 1..=1_000) =
+                    right.constant().and_then(|index| self.code.constants[index].as_int()) =>
+            {
+                period *= (1..divisor).find(|times| period * times % divisor == 0).unwrap_or(divisor);
+                period <= 1_000_000
+            }
             _ => false,
-        })
+        });
+        is_periodic.then_some(period)
     }
 
     fn is_only_indexed(&self, pc: Pc, register: Reg) -> bool {
@@ -97,7 +106,7 @@ impl Flows<'_> {
                         (0..).zip(self.code.operands(arguments)).filter(|(_, operand)| **operand == register.into());
                     copies.extend(places.map(|(place, _)| (self.code.function(function).ops.start, place)));
                 }
-                Op::Next { target, .. } if let Some(gathering) = self.gathering(pc) => {
+                Op::Next { target, .. } if let Some(gathering) = self.gathering(pc).filter(|found| found.only_adds) => {
                     let lists = gathering.totals.iter().filter(|total| !self.counts(pc + 1..target, **total));
                     copies.extend(lists.map(|list| (target, *list)));
                 }

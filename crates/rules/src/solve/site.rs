@@ -26,8 +26,10 @@ pub(super) struct Site {
     pub touched: FixedBitSet,
     /// The lists that a loop is gathering for one primitive alone.
     digests: Vec<(Reg, Primitive)>,
-    /// The numbers that a loop counts, and nothing looks at.
-    idle: Vec<Reg>,
+    /// The numbers that a loop counts, if only their remainders matter, each with its period.
+    periods: Vec<(Reg, i64)>,
+    /// A draw here is not needed yet, and may never be.
+    pub is_early: bool,
     pub is_in_steady_loop: bool,
     pub detour: OnceCell<Option<Detour>>,
     first: Pc,
@@ -62,7 +64,8 @@ impl Site {
             Op::Arithmetic { to, left, .. } if left == to.into() => Some(to),
             _ => None,
         });
-        let idle = counts.filter(|count| flows.is_live(pc, *count) && flows.is_idle(pc, *count)).collect();
+        let counts = counts.filter(|count| flows.is_live(pc, *count));
+        let periods = counts.filter_map(|count| Some((count, flows.period(pc, count)?))).collect();
         let lists = looped.filter_map(|pc| if let Op::Push { list, .. } = flows.op(pc) { Some(*list) } else { None });
         let digests = lists.filter_map(|list| Some((list, flows.uses(pc, list).only?))).collect();
         let is_in_steady_loop = flows.steady_loops(pc).next().is_some();
@@ -73,7 +76,8 @@ impl Site {
             passengers,
             touched,
             digests,
-            idle,
+            periods,
+            is_early: flows.is_read_later(pc, to),
             is_in_steady_loop,
             detour: OnceCell::new(),
             first,
@@ -81,12 +85,12 @@ impl Site {
         }
     }
 
-    /// Swaps each list that is being gathered, and each idle count, for the plainest that will give the same in the end, so that states merge.
+    /// Swaps each list that is being gathered, and each periodic count, for the plainest that will give the same in the end, so that states merge.
     #[inline]
     pub fn simplify(&self, machine: &mut Machine<'_>) {
-        for register in &self.idle {
-            if machine.get((*register).into()).as_int().is_some() {
-                machine.set(*register, Value::Int(0));
+        for (register, period) in &self.periods {
+            if let Some(count) = machine.get((*register).into()).as_int() {
+                machine.set(*register, Value::Int(count.rem_euclid(*period)));
             }
         }
         for (register, primitive) in &self.digests {
@@ -97,7 +101,7 @@ impl Site {
     }
 
     pub fn simplifies(&self) -> bool {
-        !(self.digests.is_empty() && self.idle.is_empty())
+        !(self.digests.is_empty() && self.periods.is_empty())
     }
 
     #[inline]

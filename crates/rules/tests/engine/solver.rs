@@ -199,6 +199,15 @@ fn large_pools_and_long_loops_are_solved_however_they_are_worded() {
         ("40d20kh9", "var xs = []; for n in [15, 25] { for i in 1..n { xs += [d20] } }; sum(highest(xs, 9))"),
         ("300dF", "var a = 0; var b = 0; for x in 300#d3 { if x == 3 { a += 1 }; if x == 1 { b += 1 } }; a - b"),
         ("d6 * (if d3 == 1 { 1 } else { -1 })", "flips(1)"),
+        (
+            "300dF",
+            "var r = {a: 0, b: 0}; for x in 300#d3 { if x == 3 { r.a += 1 }; if x == 1 { r.b += 1 } }; r.a - r.b",
+        ),
+        ("300dF", "var t = 0; for x in 300#d3 { t = max(x - 2, -5) + 2 * t - t }; t"),
+        ("40d6ro<=2", "var xs = 40#d6; for i in 1..40 { if xs[i] <= 2 { xs[i] = d6 } }; sum(xs)"),
+        ("30d20kh1", "let xs = 30#d20; var best = xs[1]; for x in xs { best = max(best, x) }; best"),
+        ("40d20kh1", "let xs = sort(40#d20); [xs[len(xs) + 1 - i] for i in 1..40][1]"),
+        ("if d3 > 1 { 1 } else { 0 }", "var turn = 0; repeat { turn += 1 } until d2 == 1; mod(turn, 2)"),
         ("d5", "var x = 6; var idle = 0; while x == 6 { x = d6; idle += 1 }; x"),
     ] {
         assert_eq!(chances(&exact(&book, reworded)), chances(&exact(&book, plain)), "{reworded}");

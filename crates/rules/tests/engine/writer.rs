@@ -25,6 +25,8 @@ rule swap(mine, yours) { if mine <= 0 { yours } else { -swap(yours - d2, mine) }
 rule odd(n) { if n <= 0 { d2 / 2 } else if d2 == 1 { 3 - even(n - 1) } else { odd(n - 2) } }
 rule even(n) { if n == 1 { return none }; let rest = odd(n - 1) - 2; rest }
 rule plus(x, y) { x + y }
+rule scored(sum_so_far, face) { if face == 3 { sum_so_far + 2 } else if face == 1 { sum_so_far - 1 } else { sum_so_far } }
+rule backwards(xs: list) { [xs[len(xs) + 1 - i] for i in 1..len(xs)] }
 rule pair() { 2#d3 }
 rule tally(xs: list, least: number) { len([x for x in xs if x >= least]) }
 action wound(who: thing, amount: number) {

@@ -103,7 +103,7 @@ impl Figure {
     }
 
     /// The one place that it reads, if that is all that it does.
-    fn only_place(&self) -> Option<u32> {
+    pub fn only_place(&self) -> Option<u32> {
         let mut places = (0..).zip(&self.by_place).filter(|(_, multiple)| **multiple != 0);
         places.next().filter(|_| places.next().is_none() && self.levels.len() == 1).map(|(place, _)| place)
     }

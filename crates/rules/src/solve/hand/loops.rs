@@ -29,7 +29,9 @@ impl<'a> Graph<'a> {
             return self.force_held(solver, source, hand);
         };
         let place = self.machine.get(cursor.into()).as_int().unwrap_or_default();
-        if let Some(gathering) = solver.flows.gathering(head).filter(|_| place == 0 && ranked.keeps_all()) {
+        if let Some(gathering) =
+            solver.flows.gathering(head).filter(|found| found.only_adds && place == 0 && ranked.keeps_all())
+        {
             if let Some(shared) = self.first_lazy(gathering.captured.iter().copied()) {
                 return self.force(solver, shared);
             }

@@ -86,6 +86,8 @@ pub(super) struct Hands {
     known: IndexSet<Known, FxBuildHasher>,
     figures: IndexSet<Figure, FxBuildHasher>,
     figure_words: usize,
+    /// By what is known of it: the parts of a pool that has just been picked up.
+    unseen: FxHashMap<u32, Parts>,
     /// The list for each face, and the figures for its length and its sum.
     pieces: Vec<(Vec<Value>, [Option<u32>; 2])>,
     /// By the dice and a face: the figure that counts it.

@@ -6,6 +6,7 @@ use crate::code::{Op, Operand, Primitive, Reg, Wanted};
 use crate::solve::advance::Step;
 use crate::solve::graph::Graph;
 use crate::solve::pools::Mapping;
+use crate::solve::ranked::Ranked;
 use crate::solve::unsettled::{Kind, Pool, is_lazy};
 use crate::solve::{Caution, Solver, Stop};
 use crate::value::{Arithmetic, Value};
@@ -25,6 +26,7 @@ impl<'a> Graph<'a> {
         else {
             return Ok(None);
         };
+        solver.hands.unseen.entry(known).or_insert_with(|| pool.parts.clone());
         let view = self.new_hand(solver, known, View::List(pool.ranked.unwrap_or_default()));
         Ok(Some(self.put_lazy(register, Kind::Held(view))))
     }
@@ -39,7 +41,10 @@ impl<'a> Graph<'a> {
         let (code, pc) = (solver.code, self.machine.pc);
         let get = |operand: Operand| self.machine.get(operand);
         let made = match code.ops[pc as usize] {
-            Op::Return { .. } if self.machine.callers.is_empty() => None,
+            Op::Return { .. } if self.machine.callers.is_empty() => match solver.put_down(from) {
+                Some(pool) => return Ok(self.put_lazy(register, Kind::Pool(pool))),
+                None => None,
+            },
             Op::Call { function, .. } if code.function(function).is_recursive => None,
             Op::Move { .. } | Op::Return { .. } | Op::Call { .. } => return Ok(Step::RunPast),
             Op::Roll { modifier: Operand::NONE, is_lenient, .. } if is_lenient || from.is_number() => {
@@ -63,6 +68,10 @@ impl<'a> Graph<'a> {
                 let count = solver.hands.count_of(from.known, item);
                 return self.ask(solver, from, to, (count, None));
             }
+            Op::Apply { primitive: Primitive::Len, to, .. } if let View::List(ranked) = from.view => {
+                self.machine.pc += 1;
+                return Ok(self.put(to, i64::from(ranked.len(solver.hands.of(from.known).0.count())).into()));
+            }
             Op::Apply { primitive, to, arguments } if code.operands(arguments)[0] == register.into() => {
                 let count = self.machine.arguments(arguments).iter().nth(1).and_then(Value::as_int);
                 solver.applied(from, primitive, count).map(|view| (to, view))
@@ -71,6 +80,9 @@ impl<'a> Graph<'a> {
                 if let ([place], true) = (code.operands(keys), list == register.into()) =>
             {
                 solver.item_in(from, get(*place)).map(|view| (to, view))
+            }
+            Op::Push { list, item } if let Some(view) = solver.extended(from, get(list.into()), get(item)) => {
+                Some((list, view))
             }
             Op::Push { list, item }
                 if solver.caution < Caution::Full && solver.flows.uses(pc, list).only == Some(Primitive::Sum) =>
@@ -111,9 +123,31 @@ impl Solver<'_> {
         self.applied(Held { view: View::List(item), ..list }, Primitive::Sum, None)
     }
 
+    /// A list with one more item, if they are all dice that stand next to each other in the sorted hand.
+    fn extended(&self, hand: Held, list: &Value, item: &Value) -> Option<View> {
+        let (Some(figure), 0) = self.terms(hand, item)? else { return None };
+        let place =
+            figure.only_place().filter(|place| figure.by_place[*place as usize] == 1 && figure.by_face[0] == 0)?;
+        let dice = self.hands.of(hand.known).0.count();
+        let so_far = match held(list) {
+            Some(Held { hand: own, view: View::List(ranked), .. }) if own == hand.hand => Some(ranked),
+            _ => list.as_list()?.is_empty().then_some(None)?,
+        };
+        Ranked::with_next(so_far, dice, place).map(View::List)
+    }
+
+    /// The pool that a view is, if nothing has been seen of its hand.
+    pub(in crate::solve) fn put_down(&self, view: Held) -> Option<Pool> {
+        let View::List(ranked) = view.view else { return None };
+        Some(Pool { parts: self.hands.unseen.get(&view.known)?.clone(), ranked: Some(ranked) })
+    }
+
     /// A list that will only be added up, with one more item.
     fn pushed(&mut self, hand: Held, list: &Value, item: &Value) -> Option<View> {
         let so_far = match held(list) {
+            Some(list @ Held { view: View::List(_), .. }) => {
+                Kind::Held(Held { view: self.applied(list, Primitive::Sum, None)?, ..list }).into()
+            }
             Some(list @ Held { view: View::Summed { figure, offset }, .. }) => {
                 Kind::Held(Held { view: View::Number { figure, offset }, ..list }).into()
             }
@@ -125,17 +159,13 @@ impl Solver<'_> {
 
     /// `count` is the primitive's second argument.
     fn applied(&mut self, from: Held, primitive: Primitive, count: Option<i64>) -> Option<View> {
-        let (known, dice) = self.hands.of(from.known);
-        let (draws, faces) = (known.count(), dice.faces.len());
+        let draws = self.hands.of(from.known).0.count();
         let (figure, offset) = match (from.view, primitive) {
             (View::List(_) | View::Pieces { .. }, Primitive::Items) => return Some(from.view),
             (View::Pieces { pieces, .. }, Primitive::Len | Primitive::Sum) => {
                 (self.hands.pieces[pieces as usize].1[usize::from(primitive == Primitive::Sum)]?, 0)
             }
             (View::Summed { figure, offset }, Primitive::Sum) => (figure, offset),
-            (View::List(ranked), Primitive::Len) => {
-                (self.hands.figure(Figure::new(vec![0; faces], Vec::new()))?, ranked.len(draws).into())
-            }
             (View::List(ranked), Primitive::Sum) => (self.hands.total_at(from.known, ranked.places(draws)), 0),
             (View::List(ranked), Primitive::Min | Primitive::Max) => {
                 (self.hands.total_at(from.known, ranked.picked(draws, primitive, None)?.places(draws)), 0)
