@@ -18,6 +18,15 @@ fn a_roll_that_was_overlooked_is_made_again() {
 }
 
 #[test]
+fn a_row_for_every_pair_of_faces_is_both_rolled_and_looked_up() {
+    let pairs = (1..=4).flat_map(|grit| (1..=4).map(move |coins| format!("{grit}|{coins}|bird {grit} of {coins}")));
+    let rows: Vec<String> = pairs.collect();
+    let desk = desk("Grit|Coins|Bird", &rows.iter().map(String::as_str).collect::<Vec<_>>());
+    desk.run("roll -b n.md -q --dice 2,3 'roll(birds).bird'").prints("bird 2 of 3\n");
+    desk.run("roll -b n.md -q 'birds[4, 1].bird'").prints("bird 4 of 1\n");
+}
+
+#[test]
 fn rows_with_one_number_share_it() {
     let desk = desk("d2|Bird", &["1|owl", "2|crow", "2|wren"]);
     desk.run("roll -b n.md -q --dice 2,2 Birds").shows("wren");

@@ -118,12 +118,14 @@ impl TableCode {
             _ => {
                 keys.iter().try_for_each(|key| key.require_known())?;
                 let (finder, rows) = (self.finder(), &self.table.rows);
+                let skipped = usize::from(self.table.has_key_pair);
                 let covers = |row: usize, column: usize| {
                     let later = finder.later.get(column).map(|later| later.get_or_init(|| self.table.keys_in(column)));
-                    later.is_some_and(|later| later[row].covers(keys[column]))
+                    later.is_some_and(|later| later[row].covers(keys[column - skipped]))
                 };
-                let fits = |row: &usize| (1..keys.len()).all(|column| covers(*row, column));
+                let fits = |row: &usize| (1..keys.len() + skipped).all(|column| covers(*row, column));
                 match keys[0].as_text().and_then(|text| finder.words.get(text)) {
+                    _ if self.table.has_key_pair => (0..rows.len()).find(fits),
                     Some(first) => std::iter::successors(Some(*first), |row| finder.next_alike[*row]).find(fits),
                     None => (0..rows.len()).filter(|row| rows[*row].key.covers(keys[0])).find(fits),
                 }

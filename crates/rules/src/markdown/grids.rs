@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::heading::Heading;
 use super::outline::{Block, BlockKind};
-use super::{Source, aligned, bare, html, lists, numbered, pipes, run_in};
+use super::{Source, aligned, bare, html, lists, numbered, pipes, run_in, scattered};
 use crate::table::grid::{Grid, Origin};
 use crate::table::{Cell, die, entries};
 
@@ -68,6 +68,9 @@ fn in_text(
     has_rules: bool,
 ) -> Vec<Grid> {
     let mut grids: Vec<Grid> = between(text, solid).flat_map(|prose| pipes::tables(source, prose)).collect();
+    if !has_rules {
+        grids.iter_mut().for_each(|grid| scattered::unstack(source, grid));
+    }
     solid.extend(grids.iter().map(|grid| grid.span.bytes()));
     solid.sort_by_key(|bytes| bytes.start);
     let is_item = |start| items.binary_search(&start).is_ok();
@@ -75,6 +78,7 @@ fn in_text(
         if !has_rules {
             grids.extend(aligned::grids(source, prose.clone()));
             grids.extend(html::lists(source, prose.clone()));
+            grids.extend(scattered::grids(source, prose.clone()));
             grids.extend(bare::grids(source, prose.clone(), &is_item));
         }
         grids.extend(numbered::grids(source, prose.clone(), &is_item));

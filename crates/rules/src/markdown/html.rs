@@ -16,6 +16,20 @@ pub fn tag_name(text: &str) -> Option<String> {
     TAGS.split(' ').any(|tag| tag == name).then_some(name)
 }
 
+/// The text of a line, cut at each tag that can set an entry apart.
+pub fn pieces(line: &str) -> impl Iterator<Item = &str> {
+    const PARTING: [&str; 11] = ["br", "center", "dd", "details", "div", "dl", "dt", "p", "span", "summary", "hr"];
+    let is_parting = move |at: &usize| tag_name(&line[*at..]).is_some_and(|name| PARTING.contains(&&*name));
+    let tags = line.match_indices('<').map(|(at, _)| at).filter(is_parting);
+    let mut from = 0;
+    let piece = move |at: usize| {
+        let piece = line[from.min(at)..at].trim();
+        from = line[at..].find('>').map_or(line.len(), |end| at + end + 1);
+        piece
+    };
+    tags.chain([line.len()]).map(piece).filter(|piece| !piece.is_empty())
+}
+
 /// Where a line of HTML opens a table.
 pub fn table_start(line: &str) -> Option<usize> {
     let mut tags = line.match_indices('<').map(|(at, _)| at).filter(|_| line.starts_with('<'));

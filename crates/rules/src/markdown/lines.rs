@@ -41,6 +41,11 @@ pub fn is_title(line: &str) -> bool {
     line.len() < 100 && (is_bold || line.ends_with(':') || line.starts_with('#') || starts_with_die())
 }
 
+/// Whether a line only tells a site or Homebrewery how to set the page: `{: .wide}`, `}}`, `\page`.
+pub fn is_layout(line: &str) -> bool {
+    line.starts_with("{:") || matches!(line, "}}" | ":::" | "\\page" | "\\column")
+}
+
 /// Whether a line only rules off others: `|---|:-:|`, `+===+`, `├───┤`.
 pub fn is_rule(line: &str) -> bool {
     let is_stroke = |letter: char| matches!(letter, '-' | '=' | '–' | '—' | '\u{2500}'..='\u{257f}');

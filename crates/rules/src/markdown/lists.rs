@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Source, inline, lines};
 use crate::table::draw::chance;
 use crate::table::entries::{self, Sequence};
-use crate::table::grid::{Grid, Origin, has_ranges, start_of};
+use crate::table::grid::{Grid, Origin, are_consecutive, has_ranges, start_of};
 use crate::table::{Cell, die};
 
 struct Item {
@@ -54,7 +54,8 @@ fn numbered(source: Source<'_>, items: &[Item]) -> Grid {
     }
     // Markdown lets every item be written `1.`, and numbers them itself.
     let numbers: Vec<Option<i64>> = (0..items.len()).map(|index| number_of(items, index)).collect();
-    let as_written = numbers.windows(2).all(|pair| pair[0] < pair[1]);
+    let as_written =
+        numbers.windows(2).all(|pair| pair[0] < pair[1]) || are_consecutive(items.iter().map(|item| &item.marker));
     let first = numbers[0].unwrap_or(1);
     let row = |(index, Item { marker, words, .. }): (usize, &Item)| {
         let key =
@@ -121,7 +122,11 @@ fn item(source: Source<'_>, mut bytes: Range<usize>) -> Item {
     let (marker, words) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
     // A task's box.
     let words = ["[ ] ", "[x] ", "[X] "].iter().find_map(|task| words.trim_start().strip_prefix(task)).unwrap_or(words);
-    let joined = lines::of(words).map(lines::content).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    let joined = lines::of(words)
+        .map(lines::content)
+        .filter(|line| !line.is_empty() && !lines::is_layout(line))
+        .collect::<Vec<_>>()
+        .join(" ");
     let marker = Cell::plain(marker.trim_end_matches(['.', ')']), source.span_of(marker));
     Item { marker, words: inline::read(&joined, source.span_of(words.trim())), bytes }
 }

@@ -13,6 +13,7 @@ mod numbered;
 mod outline;
 mod pipes;
 mod run_in;
+mod scattered;
 mod section;
 mod titles;
 

@@ -58,7 +58,7 @@ fn entries<'a>(source: Source<'a>, bytes: Range<usize>, is_item: &dyn Fn(usize) 
     let (mut is_open, mut in_sublist) = (false, false);
     let mut lines = lines::of(&source.text[bytes]).map(lines::content).peekable();
     while let Some(line) = lines.next() {
-        if line.is_empty() || lines::is_rule(line) {
+        if line.is_empty() || lines::is_rule(line) || lines::is_layout(line) {
             is_open = false;
             continue;
         }

@@ -74,6 +74,8 @@ fn keyed<'a>(source: Source<'a>, paragraph: &'a str) -> Vec<Grid> {
         return Vec::new();
     }
     let starts = starts(paragraph);
+    // A table out of a PDF keeps only its header: `d6 Find 1 rope 2 lamp`.
+    let is_headed = die::mentions(paragraph).next().is_some_and(|first| first.bytes.start == 0);
     let mut grids = Vec::new();
     let mut first = 0;
     while first < starts.len() {
@@ -81,7 +83,8 @@ fn keyed<'a>(source: Source<'a>, paragraph: &'a str) -> Vec<Grid> {
         let is_range = |&index: &usize| starts[index].splits.iter().any(|split| split.run.0 < split.run.1);
         let is_table = (chain.len() > 2 || chain.len() == 2 && chain.iter().any(is_range))
             && chain.iter().filter(|&&index| !starts[index].starts_line).count() * 3 >= chain.len()
-            && chain.iter().filter(|&&index| starts[index].is_set_off).count() * 4 >= chain.len() * 3;
+            && (chain.iter().filter(|&&index| starts[index].is_set_off).count() * 4 >= chain.len() * 3
+                || is_headed && chain.len() > 3);
         let places: Vec<usize> = chain.iter().map(|&index| starts[index].at).collect();
         let grid = is_table.then(|| grid(source, paragraph, &places)).flatten();
         first = if grid.is_some() { chain[chain.len() - 1] } else { first } + 1;
@@ -98,7 +101,8 @@ fn chain_from(first: usize, starts: &[Start<'_>]) -> Vec<usize> {
     while let Some(&last) = chain.last().filter(|_| opens(&starts[first])) {
         // The longest key is tried first, so that the 3 of `1-3` starts nothing.
         let next = starts[last].splits.iter().rev().find_map(|split| {
-            let key_end = starts[last].at + split.key.len();
+            let listed = starts[last].splits.iter().rfind(|longer| longer.key.contains(" or "));
+            let key_end = starts[last].at + split.key.len().max(listed.map_or(0, |listed| listed.key.len()));
             let ahead = (last + 1..starts.len()).take(MOST_BETWEEN).filter(|&next| starts[next].at > key_end);
             let mut following =
                 ahead.filter(|&next| starts[next].splits.iter().any(|next| follows(split.run.1, next.run.0)));
@@ -119,12 +123,16 @@ fn grid<'a>(source: Source<'a>, paragraph: &'a str, places: &[usize]) -> Option<
         before.rsplit_once('(').filter(|(_, aside)| die::is_mentioned(aside))?;
         rest = rest.split_once(')')?.0;
     }
-    // The last entry ends with its sentence, unless each is a sentence or more.
-    let full_stop = rest.match_indices(". ").map(|(at, _)| at + 1).find(|&at| rest[..at].contains(char::is_alphabetic));
-    let end = last + full_stop.filter(|_| !entries.trim_end().ends_with('.')).unwrap_or(rest.len());
+    // The last entry ends with its sentence, unless the others run to several.
+    let full_stop = |text: &str| {
+        text.match_indices(". ").map(|(at, _)| at + 1).find(|&at| text[..at].contains(char::is_alphabetic))
+    };
+    let are_long = entries.trim_end().ends_with('.')
+        && places.windows(2).any(|ends| full_stop(paragraph[ends[0]..ends[1]].trim_end()).is_some());
+    let end = last + full_stop(rest).filter(|_| !are_long).unwrap_or(rest.len());
     let entry = |(index, &at): (usize, &usize)| {
         let mut words = paragraph[at..places.get(index + 1).copied().unwrap_or(end)].trim_end();
-        for joint in ["<br>", "<br/>", "<br />", " on a", " on", " or", " and"] {
+        for joint in ["<br>", "<br/>", "<br />", " on a", " On a", " on", " or", " and"] {
             words = words.strip_suffix(joint).unwrap_or(words).trim_end();
         }
         source.cell(words.trim_end_matches(SEPARATORS))

@@ -56,6 +56,9 @@ pub fn partings(text: &str) -> impl Iterator<Item = (&str, Option<char>, &str)> 
         let is_whole = key.ends_with(|last: char| last.is_alphanumeric() || "+%".contains(last))
             || (key.ends_with('-') && mark == Some(':'));
         let is_two_numbers = key.contains(' ') && key.split(' ').all(|word| word.parse::<u32>().is_ok());
+        // Dots lead across a page, and `==` ends a highlight.
+        let after =
+            after.trim_start_matches(|letter| Some(letter) == mark && (letter == '=' || after.starts_with("...")));
         let words = after.strip_prefix(['>', ':', '.']).filter(|_| mark.is_some()).unwrap_or(after).trim_start();
         let words = words.strip_prefix("- ").or(words.strip_prefix("– ")).or(words.strip_prefix("— ")).unwrap_or(words);
         let parting = if is_signed { (key, None, rest) } else { (key, mark, words) };
@@ -84,11 +87,30 @@ pub fn sequences(entries: &[Cell], most_between: usize) -> Vec<Sequence> {
     let mut sequences = Vec::new();
     let mut first = 0;
     while first < entries.len() {
+        if let Some(sequence) = out_of_order(entries, &splits, first) {
+            first += sequence.members.len();
+            sequences.push(sequence);
+            continue;
+        }
         let members = members_from(first, &splits, most_between);
         first = members[members.len() - 1] + 1;
         sequences.extend(sequence(entries, &splits, members));
     }
     sequences
+}
+
+/// A table set in columns and read across them gives `1`, `11`, `2`, `12`.
+fn out_of_order(entries: &[Cell], splits: &[Vec<Split<'_>>], first: usize) -> Option<Sequence> {
+    splits[..first].last().is_none_or(Vec::is_empty).then_some(())?;
+    let members: Vec<usize> = (first..entries.len()).take_while(|&index| !splits[index].is_empty()).collect();
+    let start = |index: &usize| splits[*index][0].run.0;
+    (members.len() > 5 && !members.is_sorted_by_key(start) && start(&first) < start(&(first + 1))).then_some(())?;
+    let mut order = members.clone();
+    order.sort_by_key(start);
+    let sorted: Vec<Cell> = order.iter().map(|&index| entries[index].clone()).collect();
+    let splits: Vec<_> = order.iter().map(|&index| splits[index].clone()).collect();
+    let found = sequence(&sorted, &splits, (0..sorted.len()).collect())?;
+    are_consecutive(found.rows.iter().map(|row| &row[0])).then_some(Sequence { members, ..found })
 }
 
 /// The rows of entries that are all one sequence.

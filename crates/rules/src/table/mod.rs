@@ -48,6 +48,8 @@ pub struct Table {
     pub faults: Vec<Diagnostic>,
     /// It is rolled with a die and its file has no rules, so a slip in its keys does not stop it.
     pub(crate) is_in_notes: bool,
+    /// It is rolled, and `table[a, b]` looks it up by the two columns after the roll.
+    pub(crate) has_key_pair: bool,
     /// A warning for each key that is not read as it is written.
     mends: Vec<Diagnostic>,
 }

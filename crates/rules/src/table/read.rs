@@ -7,7 +7,7 @@ use super::draw::{self, Clue, Fit, Setting, Spread, chance, unkeyed};
 use super::grid::{Grid, Origin, is_key};
 use super::heading::{KeyHeading, heads_chances, heads_rolls, without_dice};
 use super::key::close_bands;
-use super::{Band, Cell, Column, Draw, Key, Row, Table, die, number, rolls, slips};
+use super::{Band, Cell, Column, Draw, Key, Row, Table, die, layout, number, rolls, slips};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
 use crate::names::snake_case;
@@ -142,6 +142,7 @@ fn assemble(grid: Grid, title: Text, keys: Vec<Key>, draw: Draw, how: &str) -> T
         reading,
         faults: grid.faults,
         is_in_notes: false,
+        has_key_pair: grid.shapes.contains(&layout::EVERY_PAIR),
         mends: Vec::new(),
     }
 }

@@ -79,7 +79,7 @@ pub static MEASURES: Vocabulary = Vocabulary::of("level levels lvl score hd hit 
 pub static COUNTS: Vocabulary = Vocabulary::of(
     "size distance depth floor day days week weeks month hour hours time year age turn turns round rounds step stage phase \
      players pcs party count points hp dc cost price weight speed successes failures hits margin modifier bonus rating \
-     difficulty degree room area hex page session chapter ability attribute stat skill niveau nivel nível livello stufe \
+     difference difficulty degree room area hex page session chapter ability attribute stat skill niveau nivel nível livello stufe \
      poziom уровень",
 );
 
@@ -88,7 +88,7 @@ pub static CHANCES: Vocabulary =
     Vocabulary::of("chance probabil* odds likelihood wahrscheinlichkeit вероятность 確率 概率");
 
 /// Over a column of shares, which may or may not be chances.
-pub static SHARES: Vocabulary = Vocabulary::of("frequency weight percent percentage");
+pub static SHARES: Vocabulary = Vocabulary::of("frequency weight weighting percent percentage");
 
 /// A sentence that says to roll.
 pub static ROLLING: Vocabulary = Vocabulary::of(
@@ -134,7 +134,7 @@ pub static PROCEDURES: Vocabulary = Vocabulary::of(
     "cycle turn round overview steps step procedure* sequence order instructions process checklist summary phases \
      workflow setup creation resolution principles tips rules guidelines priority priorities \
      key changelog todo references sources credits footnotes timeline example requirements ablauf schritte reihenfolge étapes \
-     déroul* pasos passos procedimiento orden ordem 手順 遊び方 步骤",
+     déroul* principi principes principios princípios prinzipien pasos passos procedimiento orden ordem 手順 遊び方 步骤",
 );
 
 /// How a step starts.
@@ -161,3 +161,35 @@ pub static STATS: Vocabulary =
 
 /// Over a list that is as often read as rolled.
 pub static REMARKS: Vocabulary = Vocabulary::of("goals objectives notes contents");
+
+/// What no die decides, even among keys that look like its faces.
+pub static LEVELS: Vocabulary = Vocabulary::of("level lvl tier rank week day month chapter session floor");
+
+/// Says that weights are chances.
+pub static WEIGHTED: Vocabulary = Vocabulary::of("weighted likelihood likely probabil*");
+
+/// What has a weight that is no chance.
+pub static GOODS: Vocabulary = Vocabulary::of(
+    "item* gear equipment treasure* loot goods cost price value weapon* armor* armour* object* trinket* junk height size",
+);
+
+pub static ODD: Vocabulary = Vocabulary::of("odd odds ungerade impair impar ímpar dispari");
+
+pub static EVEN: Vocabulary = Vocabulary::of("even evens gerade pair par pari");
+
+/// Opens a condition.
+pub static CONDITIONS: Vocabulary = Vocabulary::of("if when whenever unless wenn falls si lorsque quando cuando");
+
+/// Leaves the choice to somebody.
+pub static CHOOSING: Vocabulary =
+    Vocabulary::of("choos* pick picks select* wähl* auswähl* aussuch* chois* elig* escolh* scegl*");
+
+/// Which of several dice counts.
+pub static LOWEST: Vocabulary =
+    Vocabulary::of("lowest lower smaller smallest niedriger* niedrigst* menor nižší niższy pienemp* меньш*");
+
+pub static HIGHEST: Vocabulary =
+    Vocabulary::of("highest higher larger largest höher* höchst* mayor maior vyšší wyższy suuremp* больш*");
+
+pub static KEEPING: Vocabulary =
+    Vocabulary::of("take taking keep keeping use using pick nimm behalte usa toma použij vezmi weź käytä возьми*");

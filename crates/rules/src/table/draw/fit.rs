@@ -81,6 +81,12 @@ impl Spread {
         self.high > most && self.low > least && self.low.abs_diff(least) <= most.abs_diff(least) / 4
     }
 
+    /// Whether a row with two ends lies wholly below a die.
+    pub fn starts_below(&self, formula: &Formula) -> bool {
+        let least = die::totals(formula).and_then(|totals| Some(die::extent(&totals)?.0));
+        self.runs.iter().any(|run| run.0 > i64::MIN && Some(run.1) < least)
+    }
+
     /// How many runs a die reaches, and how many it does not.
     pub fn share_reached(&self, formula: &Formula) -> (usize, usize) {
         let totals = die::totals(formula).unwrap_or_default();
@@ -122,6 +128,13 @@ impl Spread {
         let is_roll = |number: i64| die::missing(&[(number, number)], &totals).is_empty();
         (die::missing(&totals, &self.covered).len() < 3 && self.runs.iter().all(|run| is_roll(run.0) && is_roll(run.1)))
             .then_some(formula)
+    }
+
+    /// The common die with a face for each row, if nearly every row has the number of its place.
+    pub fn die_by_places(&self) -> Option<Formula> {
+        let count = self.runs.len();
+        let misplaced = self.runs.iter().zip(1..).filter(|&(&run, place)| run != (place, place)).count();
+        die::plain(count as i64).filter(|_| is_common(count as i64) && misplaced * 8 <= count && !self.has_ranges())
     }
 
     /// The one die that the keys can mean. `is_rolled` says that they are known to be rolls.

@@ -15,7 +15,7 @@ pub use setting::{Clue, Note, Place, Setting};
 
 use super::grid::{Grid, Origin, is_percentile};
 use super::heading::KeyHeading;
-use super::words::{COUNTS, MEASURES, RANDOM, TOPICS};
+use super::words::{COUNTS, KEEPING, MEASURES, RANDOM, TOPICS};
 use super::{Draw, Key, die, range_as_dice};
 use crate::diagnostic::Diagnostic;
 use crate::formula::Formula;
@@ -41,7 +41,8 @@ pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> Reading {
         return if let KeyHeading::Die(formula) = heading { (Draw::Die(formula), "") } else { LOOKUP };
     };
     if let KeyHeading::Die(formula) = heading {
-        return over_the_keys(formula, corner, &spread, setting);
+        return kept_of_several(&formula, grid, setting)
+            .unwrap_or_else(|| over_the_keys(formula, corner, &spread, setting));
     }
     let mut clues = setting.clues(grid);
     for clue in &mut clues {
@@ -53,6 +54,17 @@ pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> Reading {
         _ if case.is_prose() => LOOKUP,
         _ => case.reading(),
     }
+}
+
+/// A column headed `d6` under "roll 2d6 and take the lower" shows only the die that counts.
+fn kept_of_several(formula: &Formula, grid: &Grid, setting: Setting<'_>) -> Option<Reading> {
+    let is_kept = |clue: &&Clue| {
+        let (Formula::Dice(several), Formula::Dice(one)) = (&clue.formula, formula) else { return false };
+        let is_of_it = one.count == 1 && several.die == one.die && several.bounds() == one.bounds();
+        is_of_it && several.count > 1 && clue.place == Place::Opening && clue.is_rolled && !clue.is_check
+    };
+    (!setting.note.has_rules && KEEPING.is_in(setting.opening()))
+        .then(|| setting.clues(grid).iter().find(is_kept).map(named))?
 }
 
 fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Setting<'_>) -> Reading {
@@ -177,18 +189,31 @@ impl Case<'_> {
         })
     }
 
+    /// The die that is given for it, if only its last few rolls have no row.
+    fn short_of_its_die(&self) -> Option<Reading> {
+        let is_short = |clue: &&Clue| {
+            let Some(&[(1, top)]) = die::totals(&clue.formula).as_deref() else { return false };
+            is_common(top) && (top - top / 4..top).contains(&self.spread.high)
+        };
+        let could_be = !self.setting.note.has_rules && self.spread.low == 1 && !self.spread.is_common_die();
+        self.clues.iter().filter(|clue| could_be && clue.is_direct() && self.spread.high > 6).find(is_short).map(named)
+    }
+
     fn reading(&self) -> Reading {
         if let Some(clue) = self.fitting().or_else(|| self.modified()) {
             return named(clue);
         }
-        if let Some(reading) = self.miscounted().or_else(|| self.disagreement()) {
+        if let Some(reading) = self.miscounted().or_else(|| self.short_of_its_die()).or_else(|| self.disagreement()) {
             return reading;
         }
         let is_looked_up = !self.is_rolled && self.setting.lead.to_lowercase().contains("look up");
         if is_looked_up && !is_percentile(self.grid.column(0)) {
             return LOOKUP;
         }
-        if let Some(formula) = self.spread.own_die(self.is_rolled || self.grid.origin != Origin::Table) {
+        let by_places = self.spread.die_by_places().filter(|_| !self.setting.note.has_rules);
+        if let Some(formula) =
+            by_places.or_else(|| self.spread.own_die(self.is_rolled || self.grid.origin != Origin::Table))
+        {
             return (Draw::Die(formula), "die from the keys");
         }
         self.elsewhere().unwrap_or_else(|| self.no_die_named())
@@ -206,7 +231,10 @@ impl Case<'_> {
         {
             return named(clue);
         }
-        let clue = clue.or_else(|| self.modified().filter(|clue| clue.is_direct())).filter(|_| !has_rules);
+        // With nothing said to be taken off, keys below the die are not its rolls.
+        let could_give =
+            |clue: &&Clue| clue.is_direct() && (clue.is_modified || !self.spread.starts_below(&clue.formula));
+        let clue = clue.or_else(|| self.modified().filter(could_give)).filter(|_| !has_rules);
         let is_random = is_percentile(self.grid.column(0))
             || (!has_rules && weigh::own_heading(self.grid, &self.spread, clue, self.setting) > 0);
         match (is_random, clue) {
@@ -225,7 +253,9 @@ impl Case<'_> {
         match self.grid.origin {
             Origin::Sentence | Origin::Headings => {
                 let is_next_to_it = |clue: &Clue| {
-                    clue.place == Place::Opening && !clue.is_check && (clue.is_rolled || self.spread.has_ranges())
+                    let is_told = clue.is_rolled && self.grid.origin == Origin::Sentence && self.grid.rows.len() > 3;
+                    let is_near = clue.place == Place::Opening || clue.place == Place::Lead && is_told;
+                    is_near && !clue.is_check && (clue.is_rolled || self.spread.has_ranges())
                 };
                 let is_named =
                     clue.is_some_and(|clue| clue.place == Place::Title || is_next_to_it(clue) || clue.is_direct());

@@ -6,7 +6,9 @@ use crate::formula::Formula;
 use crate::table::die::{self, Mention};
 use crate::table::grid::Grid;
 use crate::table::heading::is_bare_roll;
-use crate::table::words::{self, CHECKING, MODIFYING, POINTERS, RANDOM, ROLLING, TOPICS, UNITS};
+use crate::table::words::{
+    self, CHECKING, CONDITIONS, HIGHEST, KEEPING, LOWEST, MODIFYING, POINTERS, RANDOM, ROLLING, TOPICS, UNITS,
+};
 use crate::value::Arithmetic;
 
 #[derive(Clone, Copy)]
@@ -153,6 +155,21 @@ impl Setting<'_> {
         sentences(self.lead).last().unwrap_or_default().trim()
     }
 
+    /// Whether the sentence above leads into the times to roll, or the things to roll, and not into results.
+    pub fn opens_other_list(&self) -> bool {
+        const LONGEST_CLAUSE: usize = 4;
+        let opening = self.opening().to_lowercase();
+        let Some(opening) = opening.trim_end_matches(['*', '_']).strip_suffix(':') else { return false };
+        let last: Vec<&str> = words::of(opening.rsplit([',', ':']).next().unwrap_or(opening)).rev().collect();
+        let condition = last.iter().take(LONGEST_CLAUSE).position(|word| CONDITIONS.has(word));
+        // `when the party:` is unfinished, but `when they rest:` is not.
+        let is_unfinished = condition.is_some_and(|at| at < 2 || at == 2 && matches!(last[1], "the" | "a" | "any"));
+        let names_rolls =
+            matches!(last[..], ["following", "the", "roll", ..] | ["following", "the", "of", "each" | "all", ..]);
+        (is_unfinished && !last[0].ends_with("ed") && last[0] != "necessary")
+            || names_rolls && !die::is_mentioned(opening)
+    }
+
     /// How plainly the words around a table say that it is rolled, dice aside: from 0 to 3.
     pub fn weight_of_words(&self, grid: &Grid) -> i32 {
         let titles = [grid.caption.as_deref().unwrap_or_default(), self.heading];
@@ -192,9 +209,20 @@ fn clue(sentence: &str, next: &str, mention: Mention, place: Place) -> Clue {
         is_check: on_a_number(sentence) || (on_a_number(next) || CHECKING.is_in(sentence)) && !points_here,
         points_here,
         is_modified: has_modifier || (is_told && MODIFYING.is_in(next)),
-        formula: mention.formula,
+        formula: one_kept(&mention.formula, sentence, after).unwrap_or(mention.formula),
         place,
     }
+}
+
+/// `2d6 and take the lower`, unless that is only sometimes done.
+fn one_kept(formula: &Formula, sentence: &str, after: &str) -> Option<Formula> {
+    const REACH: usize = 6;
+    matches!(formula, Formula::Dice(term) if term.count > 1 && term.modifiers.is_empty()).then_some(())?;
+    let after = after.to_lowercase();
+    let mut kept = words::of(&after).take(REACH).skip_while(|word| !KEEPING.has(word));
+    let end = kept.find(|word| LOWEST.has(word) || HIGHEST.has(word)).filter(|_| !CONDITIONS.is_in(sentence))?;
+    let is_several = words::of(&after).any(|word| matches!(word, "two" | "three" | "2" | "3"));
+    Formula::parse(&format!("{formula}k{}1", if LOWEST.has(end) { 'l' } else { 'h' })).ok().filter(|_| !is_several)
 }
 
 /// Given the words after a die.

@@ -5,7 +5,7 @@ use super::setting::{Clue, Instruction, Place, Setting};
 use super::weigh;
 use crate::formula::Formula;
 use crate::table::grid::{Grid, Origin};
-use crate::table::words::{self, POINTERS, RANDOM, STATS, TOPICS};
+use crate::table::words::{self, CHOOSING, POINTERS, RANDOM, STATS, TOPICS};
 use crate::table::{Cell, die};
 
 /// So many rows, one to a face, are a table that is still being written, and not the few rolls on which something happens.
@@ -56,6 +56,7 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
     match clue.place {
         Place::Title => !is_note || (clue.is_rolled && !is_stat_block(grid)),
         Place::Header => false,
+        _ if is_note && (setting.opens_other_list() || is_in_cells(clue, grid, setting)) => false,
         _ if grid.is_doubtful => clue.is_direct() && (clue.place == Place::Opening || count > 5),
         Place::Parent => is_list || (is_note && count > 5),
         Place::Opening if is_list && clue.is_rolled && (grid.origin == Origin::Table || count > 3) => true,
@@ -68,6 +69,13 @@ fn is_meant(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
                 && (clue.is_direct() || (clue.is_rolled && !clue.is_check && count > 5) || (is_list && count > 7))
         }
     }
+}
+
+/// Prose that names a die which the cells give is about those amounts, unless it ends by leading into the rows.
+fn is_in_cells(clue: &Clue, grid: &Grid, setting: Setting<'_>) -> bool {
+    let is_it = |cell: &Cell| Formula::parse(&cell.text).is_ok_and(|formula| formula == clue.formula);
+    let is_lead_in = clue.place == Place::Opening && clue.is_direct() && die::named(setting.opening()).count() == 1;
+    !is_lead_in && grid.rows.iter().any(|row| row[1..].iter().any(is_it))
 }
 
 /// The die of `Wolves (2d4)` is how many there are.
@@ -122,9 +130,9 @@ fn is_picked_from(grid: &Grid, setting: Setting<'_>) -> bool {
             && setting.weight_of_words(grid) > 0
             && grid.column(0).all(|cell| cell.text.len() < 40 && cell.text.starts_with(char::is_alphabetic));
     }
-    // One headed column has nothing to look up.
+    // One headed column has nothing to look up, but it may be a menu.
     if is_list && grid.has_header() {
-        return true;
+        return is_common(count as i64) || !CHOOSING.is_in(setting.opening()) || setting.weight_of_words(grid) > 0;
     }
     if count < 4 {
         return false;

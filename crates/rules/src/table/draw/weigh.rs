@@ -42,6 +42,7 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
     let (opening, said) = (setting.opening(), setting.weight_of_words(grid));
     let titles = [setting.heading, grid.caption.as_deref().unwrap_or_default()];
     let is_procedure = titles.into_iter().any(heads_procedure) || (said < 3 && PROCEDURES.is_in(opening));
+    let are_terms = most(&|text| text.split_once(": ").is_some_and(|(label, _)| label.len() < 40));
     let steps = items().filter(|item| STEP_STARTS.starts(&item.text)).count();
     let are_cases = count > 5 && items().all(|item| item.text.starts_with("If ") || item.text.starts_with("When "));
     let is_link =
@@ -67,13 +68,16 @@ pub fn list(grid: &Grid, clue: Option<&Clue>, setting: Setting<'_>) -> i32 {
         (-4, count < 3),
         (1, most(&|text| words::of(text).nth(4).is_none())),
         (-1, most(&is_sentence)),
-        (-1, most(&|text| text.split_once(": ").is_some_and(|(label, _)| label.len() < 40))),
+        (-1, are_terms),
+        (-1, said == 0 && clue.is_none() && count < 6 && are_terms),
+        (-8, setting.opens_other_list()),
         (-4, steps > 1 && steps * 3 >= count && !are_cases),
         (-2, titles.into_iter().chain([opening]).any(|words| REMARKS.is_in(words))),
         (
             2,
             is_common(count as i64)
-                && [opening, setting.heading].iter().any(|words| words.trim_end_matches(['*', '_']).ends_with('?')),
+                && [opening, setting.heading].iter().any(|words| words.trim_end_matches(['*', '_']).ends_with('?'))
+                && !(are_terms && opening.ends_with(':')),
         ),
         (-4, is_procedure),
         (-4, items().filter(is_link).count() == count),

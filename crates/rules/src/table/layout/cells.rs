@@ -1,13 +1,11 @@
-//! Grids with no column of keys: the keys are in the cells, or follow from their number or their chances.
+//! Grids with no column of keys: the keys are in the cells, or follow from their number.
 
 use super::{Around, spread};
-use crate::RBig;
 use crate::table::dates::looks_like_date;
-use crate::table::draw::{Fit, chance, unkeyed};
-use crate::table::grid::{Grid, is_key, start_of};
+use crate::table::draw::{Fit, unkeyed};
+use crate::table::grid::{Grid, is_key};
 use crate::table::heading::{heads_rolls, without_dice};
-use crate::table::words::{CHANCES, SHARES};
-use crate::table::{Band, Cell, die, entries, rolls};
+use crate::table::{Cell, die, entries, rolls};
 
 /// Cells such as `1. Ash`: one list across the grid, a list in each column, or a first column that says more than its key.
 pub fn keyed(grid: &Grid, around: &Around<'_>) -> Option<Vec<Grid>> {
@@ -121,37 +119,4 @@ pub fn pooled(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
         .find(|cells| corner.iter().chain(around.own_dice()).any(|die| unkeyed::faces(die, cells.len()).is_some()))?;
     let header = if is_titled && corner.is_some() { vec![grid.header[0].clone()] } else { grid.blank_header(1) };
     Some(grid.with(header, cells.into_iter().map(|cell| vec![cell.clone()]).collect(), "results in every cell"))
-}
-
-/// A column of percentages that add up to 100: each row gets its share of a d100.
-pub fn weighted(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
-    let share = |cell: &Cell| {
-        let written = chance(&cell.text).and_then(|chance| Some(chance.as_ratio()? * RBig::from(100)));
-        let whole = written.filter(RBig::is_int).and_then(|share| i64::try_from(share.floor()).ok());
-        whole.or_else(|| cell.text.parse().ok()).filter(|share| (1..100).contains(share))
-    };
-    let shares = |column: usize| {
-        let heading = &grid.header[column].text;
-        let is_chance =
-            (CHANCES.is_in(heading) || SHARES.is_in(heading) || heading == "%") && !heading.contains("each");
-        let shares: Vec<i64> = is_chance.then(|| grid.column(column).map(share).collect::<Option<_>>())??;
-        (shares.iter().sum::<i64>() == 100).then_some((column, shares))
-    };
-    let (column, shares) = (0..grid.width()).find_map(shares)?;
-    let names_d100 = || around.own_dice().any(|formula| Some(formula) == die::plain(100).as_ref());
-    let has_keys =
-        column > 0 && (heads_rolls(&grid.header[0].text) || grid.column(0).any(|cell| start_of(cell).is_some()));
-    // In the first column they may be a chance for each line.
-    let is_picked = || column > 0 && (CHANCES.is_in(&grid.header[column].text) || around.weight_of_words() > 0);
-    if !around.is_note() || has_keys || grid.width() < 2 || !(names_d100() || is_picked()) {
-        return None;
-    }
-    let mut taken = 0;
-    let row = |(row, share): (&Vec<Cell>, i64)| {
-        taken += share;
-        let key = Cell::plain(Band::whole(taken - share + 1, taken).to_string(), row[column].span);
-        [&[key], &row[usize::from(column == 0)..]].concat()
-    };
-    let header = [&[Cell::plain("d100", grid.span)], &grid.header[usize::from(column == 0)..]].concat();
-    Some(grid.with(header, grid.rows.iter().zip(shares).map(row).collect(), "ranges from the chances"))
 }

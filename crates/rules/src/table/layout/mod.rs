@@ -4,8 +4,11 @@ mod cells;
 mod columns;
 mod folded;
 mod header;
+mod shares;
 mod sideways;
 mod two_dice;
+
+pub use two_dice::EVERY_PAIR;
 
 use super::draw::{Clue, Place, Setting, Spread};
 use super::grid::{Grid, Origin, end_of, follows, start_of};
@@ -17,7 +20,14 @@ use crate::formula::Formula;
 /// The tables that a grid holds.
 pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
     if grid.origin != Origin::Table {
-        return vec![(!setting.note.has_rules).then(|| folded::unfolded_lines(&grid)).flatten().unwrap_or(grid)];
+        let around = Around::of(&grid, setting);
+        let rearranged = || {
+            two_dice::nested(&grid, &around)
+                .or_else(|| folded::unfolded_lines(&grid))
+                .or_else(|| shares::at_the_ends(&grid, &around))
+                .or_else(|| shares::odd_and_even(&grid, &around))
+        };
+        return vec![around.is_note().then(rearranged).flatten().unwrap_or(grid)];
     }
     header::drop_empty_columns(&mut grid);
     header::find(&mut grid);
@@ -26,7 +36,11 @@ pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
         let grid = sideways::turned_upright(&grid, &around).unwrap_or(grid);
         let grid = columns::with_ends_joined(&grid, &around).unwrap_or(grid);
         let single = || {
-            two_dice::crossed(&grid, &around).or_else(|| folded::unfolded(&grid)).or_else(|| two_dice::staged(&grid))
+            two_dice::crossed(&grid, &around)
+                .or_else(|| folded::unfolded(&grid))
+                .or_else(|| two_dice::staged(&grid))
+                .or_else(|| two_dice::every_pair(&grid, &around))
+                .or_else(|| shares::odd_and_even(&grid, &around))
         };
         sideways::by_row(&grid, &around)
             .or_else(|| single().map(|one| vec![one]))
@@ -36,7 +50,7 @@ pub fn untangle(mut grid: Grid, setting: Setting<'_>) -> Vec<Grid> {
             .or_else(|| cells::keyed(&grid, &around))
             .or_else(|| cells::under_own_dice(&grid, &around))
             .or_else(|| cells::nested(&grid, &around))
-            .or_else(|| cells::pooled(&grid, &around).or_else(|| cells::weighted(&grid, &around)).map(|one| vec![one]))
+            .or_else(|| cells::pooled(&grid, &around).or_else(|| shares::weighted(&grid, &around)).map(|one| vec![one]))
             .unwrap_or_else(|| vec![grid])
     };
     header::split(grid).into_iter().flat_map(rearranged).collect()

@@ -3,9 +3,13 @@
 use super::Around;
 use crate::formula::Formula;
 use crate::table::draw::is_common;
-use crate::table::grid::{Grid, distinct_runs, end_of, is_key, start_of};
+use crate::table::grid::{Grid, Origin, distinct_runs, end_of, is_key, start_of};
 use crate::table::heading::KeyHeading;
-use crate::table::{Band, Cell, die};
+use crate::table::words::LEVELS;
+use crate::table::{Band, Cell, die, entries};
+
+/// The shape of a table that keeps its two keys as columns, after the roll.
+pub const EVERY_PAIR: &str = "a die for each of two keys";
 
 /// One die for the row and one for the column, written as `d66`, `d6/d6` or `d4 × d6` in the corner.
 pub fn crossed(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
@@ -50,6 +54,44 @@ pub fn staged(grid: &Grid) -> Option<Grid> {
         (group, &row[1], &row[2..])
     });
     paired(grid, sides, rest.to_vec(), pairs, "one die after another")
+}
+
+/// Two columns of keys that run through every pair of faces, whatever they are called.
+pub fn every_pair(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    let last = grid.rows.last().filter(|row| around.is_note() && row.len() > 2)?;
+    let sides = (end_of(&last[0])?, end_of(&last[1])?);
+    (is_common(sides.0) && is_common(sides.1) && sides.0 * sides.1 == grid.rows.len() as i64).then_some(())?;
+    let is_in_place = |(row, place): (&Vec<Cell>, i64)| {
+        let (first, second) = (place / sides.1 + 1, place % sides.1 + 1);
+        (row[0].text.parse() == Ok(first) || row[0].is_empty() && second > 1) && row[1].text.parse() == Ok(second)
+    };
+    let gives_words = grid.column(2).all(|cell| cell.text.contains(char::is_alphabetic) && !is_key(cell));
+    let is_by_level = grid.header[..2].iter().any(|cell| LEVELS.is_in(&cell.text));
+    (grid.rows.iter().zip(0..).all(is_in_place) && gives_words && !is_by_level).then_some(())?;
+    let mut rows = grid.rows.clone();
+    rows.iter_mut().zip(0..).for_each(|(row, place): (_, i64)| row[0].text = (place / sides.1 + 1).to_string().into());
+    paired(grid, sides, grid.header.clone(), rows.iter().map(|row| (&row[0], &row[1], &row[..])), EVERY_PAIR)
+}
+
+/// Under a d66, six items that each hold a list of six.
+pub fn nested(grid: &Grid, around: &Around<'_>) -> Option<Grid> {
+    (grid.rows.len() == 6 && grid.width() == 2).then_some(())?;
+    let inner = |row: &Vec<Cell>| {
+        let start = row[1].text.find("1. ").or_else(|| row[1].text.find("1) "))?;
+        let mut rows = entries::numbered_in(&row[1].after(start)).filter(|rows| rows.len() == 6)?;
+        // The outer item's own words belong to each of its results.
+        for row_within in &mut rows {
+            let mut words = row[1].before(row[1].text[..start].trim_end_matches([' ', ':']).len());
+            words.append(": ", [&row_within[1]]);
+            row_within[1] = words;
+        }
+        Some(rows)
+    };
+    let lists: Vec<Vec<Vec<Cell>>> = grid.rows.iter().map(inner).collect::<Option<_>>()?;
+    around.dice().find(|formula| *formula == die::digits(2))?;
+    let pairs =
+        grid.rows.iter().zip(&lists).flat_map(|(outer, list)| list.iter().map(|row| (&outer[0], &row[0], &row[1..])));
+    Some(Grid { origin: Origin::Table, ..paired(grid, (6, 6), grid.blank_header(1), pairs, "a list in each item")? })
 }
 
 /// Keys two dice as the tens and units of one number, as a d66 does.

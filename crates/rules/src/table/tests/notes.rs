@@ -76,6 +76,11 @@ fn keys_are_read_however_they_are_spelt_or_mistyped() {
 }
 
 #[test]
+fn what_other_tools_write_is_read() {
+    check("converted");
+}
+
+#[test]
 fn what_is_not_random_is_not_rolled() {
     check("not-random");
 }
