@@ -177,6 +177,7 @@ impl<'a> Graph<'a> {
     pub fn fork(&mut self, solver: &Solver<'a>, on: Choice, number: u32, site: &Site) -> Target {
         let rewards = self.counting.as_mut().map(|counting| counting.take_rewards(&mut self.machine, &solver.flows));
         site.simplify(&mut self.machine);
+        site.count_down(&mut self.machine);
         if !self.may_be_endless && self.steady.is_none() {
             let code = solver.code;
             let frames = self.machine.callers.iter().map(|caller| caller.resume).chain([self.machine.pc]);

@@ -28,6 +28,8 @@ pub(super) struct Site {
     digests: Vec<(Reg, Primitive)>,
     /// The numbers that a loop counts, if only their remainders matter, each with its period.
     periods: Vec<(Reg, i64)>,
+    /// The cursor and last number of each `for` around it that does not read its variable.
+    ranges: Vec<(Reg, Reg)>,
     /// A draw here is not needed yet, and may never be.
     pub is_early: bool,
     pub is_in_steady_loop: bool,
@@ -68,6 +70,13 @@ impl Site {
         let periods = counts.filter_map(|count| Some((count, flows.period(pc, count)?))).collect();
         let lists = looped.filter_map(|pc| if let Op::Push { list, .. } = flows.op(pc) { Some(*list) } else { None });
         let digests = lists.filter_map(|list| Some((list, flows.uses(pc, list).only?))).collect();
+        let range = |ops: &std::ops::Range<Pc>| match *flows.op(ops.start) {
+            Op::Next { item, cursor, source, .. } if !flows.is_live(ops.start + 1, item) => {
+                Some((cursor, source.register()?))
+            }
+            _ => None,
+        };
+        let ranges = flows.loops_around(pc).filter_map(range).collect();
         let is_in_steady_loop = flows.steady_loops(pc).next().is_some();
         Site {
             pc,
@@ -77,6 +86,7 @@ impl Site {
             touched,
             digests,
             periods,
+            ranges,
             is_early: flows.is_read_later(pc, to),
             is_in_steady_loop,
             detour: OnceCell::new(),
@@ -96,6 +106,17 @@ impl Site {
         for (register, primitive) in &self.digests {
             if let Some(digest) = machine.get((*register).into()).as_list().and_then(|list| digest(list, *primitive)) {
                 machine.set(*register, Value::list(digest));
+            }
+        }
+    }
+
+    /// Only the rounds left matter in these loops, however many they began with.
+    #[inline]
+    pub fn count_down(&self, machine: &mut Machine<'_>) {
+        for &(cursor, last) in &self.ranges {
+            if let (Value::Int(_), Some(left)) = (machine.get(last.into()), machine.rounds_left(cursor, last.into())) {
+                machine.set(cursor, Value::Int(1));
+                machine.set(last, Value::Int(left));
             }
         }
     }

@@ -104,6 +104,7 @@ pub const LONG_LOOPS: Theme = Theme {
         "for X in 1..2@ { let early = d3; let late = d2; if early > N { V += late }; S }",
         "var kept = {coins: N, gems: d2}; for X in 1..7 { kept.gems += d2; kept.coins = kept.gems - N; S }; total += kept.coins",
         "var kept = {coins: 1}; if C { let kept = {coins: d2, gems: 5}; V += kept.coins + len(keys(kept)) }; kept.coins += N; total += kept.coins",
+        "for X in d2..(2 * d4) { total += d2; if total > 4 { break }; S }",
         "for X in 1..7 { total = plus(d2, total); S }",
         "if yes { var X = 0; while X < 3 { let face = d7; total += face; other += mod(face, 3); X += 1 } }; S",
     ],
