@@ -69,6 +69,13 @@ OTHER_PROCEDURES = {
     "opposed_pools": "12d10kh4 - 9d12kh4",
 }
 
+# Procedures that icepool solves sooner, through a shortcut that their plain wording does not show.
+LOSSES = {
+    "chase": "chase(20)",
+    "exploding_hits": "exploding_hits(20)",
+    "different_faces": "len(distinct(5#d8))",
+}
+
 # Each expression, with the listed workload that it rewords.
 WORDINGS = {
     "sum(1000#d6)": "sum_1000d6",

@@ -88,7 +88,7 @@ def noted(case: str, result: Result) -> str:
     return f"`{case}`" + ("" if result.exact else " (simulated)")
 
 
-def exact_odds(title: str, peer: str, races: dict[str, tuple[str, Side]]) -> None:
+def exact_odds(title: str, peer: str, races: dict[str, tuple[str, Side]]) -> Table:
     table = Table(title, ["Case", "houserule, ms", f"{peer}, ms", "Ratio", "Our peak, MiB"])
     for case, (expression, their_side) in races.items():
         ours, theirs = best(our_odds(expression), their_side)
@@ -96,18 +96,20 @@ def exact_odds(title: str, peer: str, races: dict[str, tuple[str, Side]]) -> Non
             sys.exit(f"{case} was not solved exactly.")
         require_same_odds(case, ours, theirs)
         table.race(case, ours.seconds, theirs.seconds, milliseconds, memory(ours))
-    COMPARED.append(table)
+    return table
 
 
 def notation() -> None:
     races = {case: (LISTED.get(case, case), reporting(SIDES, "xdy", text)) for case, text in cases.NOTATION.items()}
-    exact_odds("Exact odds of dice notation", "xdy", races)
+    COMPARED.append(exact_odds("Exact odds of dice notation", "xdy", races))
 
 
 def procedures() -> None:
     expressions = {name: LISTED[name] for name in cases.LISTED_PROCEDURES} | cases.OTHER_PROCEDURES
     races = {name: (expression, icepool_odds(name)) for name, expression in expressions.items()}
-    exact_odds("Exact odds of procedures", "icepool", races)
+    COMPARED.append(exact_odds("Exact odds of procedures", "icepool", races))
+    races = {name: (expression, icepool_odds(name)) for name, expression in cases.LOSSES.items()}
+    exact_odds("Procedures that we lose, which the summary leaves out", "icepool", races)
 
 
 def rolling(title: str, task: str, count: int) -> None:

@@ -159,11 +159,35 @@ def hits_or_botch(count: int) -> Odds:
 
 
 def days_on_course(most: int) -> Odds:
-    def day(lost: int, face: int) -> int:
-        return lost if lost == 2 else lost + 1 if face <= 2 else 0
+    step: dict[int, Odds] = {0: Die({0: 2, 1: 1}), 1: Die({0: 2, 2: 1}), 2: Die({2: 3})}
+    running: Odds = Die([0])
+    lost = []
+    for remaining in reversed(range(most)):
+        running = running.map(step)
+        lost.append(running.quantity(2) * 3**remaining)
+    return from_cumulative(range(1, most + 2), [*lost, 3**most])
 
-    start: Odds = Die([0])
-    return start.map_and_time(day, d(6), repeat=most).map(lambda lost, days: days + (lost < 2), star=True)
+
+def chase(rounds: int) -> Odds:
+    """Only the gap is followed."""
+    step = 2 @ d(6) - d(12) - 1
+    gap: Odds = Die([10])
+    ends = {}
+    for this_round in range(1, rounds + 1):
+        gap += step
+        scale = step.denominator() ** (rounds - this_round)
+        ends[this_round] = gap.quantity("<=", 0) * scale
+        ends[-this_round] = gap.quantity(">=", 30) * scale
+        gap = Die({size: weight for size, weight in gap.items() if 0 < size < 30})
+    return Die(ends | {0: gap.denominator()})
+
+
+def exploding_hits(count: int) -> Odds:
+    """Each die is followed through its five waves alone."""
+    hits: Odds = Die([0])
+    for _ in range(5):
+        hits = Die([0, 1, hits + 1], times=[7, 2, 1])
+    return count @ hits
 
 
 PROCEDURES: dict[str, Callable[[], Any]] = {
@@ -191,6 +215,9 @@ PROCEDURES: dict[str, Callable[[], Any]] = {
     "hits_or_botch": lambda: hits_or_botch(30),
     "blows_needed": lambda: (2 @ d(4)).time_to_sum(200),
     "days_on_course": lambda: days_on_course(100),
+    "chase": lambda: chase(20),
+    "exploding_hits": lambda: exploding_hits(20),
+    "different_faces": lambda: d(8).pool(5).unique().size(),
     "opposed_pools": lambda: d(10).highest(12, 4) - d(12).highest(9, 4),
 }
 
