@@ -219,10 +219,16 @@ fn one_kept(formula: &Formula, sentence: &str, after: &str) -> Option<Formula> {
     const REACH: usize = 6;
     matches!(formula, Formula::Dice(term) if term.count > 1 && term.modifiers.is_empty()).then_some(())?;
     let after = after.to_lowercase();
-    let mut kept = words::of(&after).take(REACH).skip_while(|word| !KEEPING.has(word));
-    let end = kept.find(|word| LOWEST.has(word) || HIGHEST.has(word)).filter(|_| !CONDITIONS.is_in(sentence))?;
-    let is_several = words::of(&after).any(|word| matches!(word, "two" | "three" | "2" | "3"));
-    Formula::parse(&format!("{formula}k{}1", if LOWEST.has(end) { 'l' } else { 'h' })).ok().filter(|_| !is_several)
+    let said: Vec<&str> = words::of(&after).collect();
+    let at = said.iter().take(REACH).position(|word| LOWEST.has(word) || HIGHEST.has(word))?;
+    let is_count = |word: &&str| matches!(*word, "two" | "three" | "2" | "3");
+    // Not `the highest two`, nor `the higher of Wits and Luck`.
+    let is_one_die = match said[at + 1..] {
+        ["of", ref rest @ ..] => rest.iter().take(2).any(|word| is_count(word) || matches!(*word, "them" | "both")),
+        ref rest => !rest.first().is_some_and(is_count) && !said[..at].iter().any(is_count),
+    };
+    (is_one_die && said[..at].iter().any(|word| KEEPING.has(word)) && !CONDITIONS.is_in(sentence)).then_some(())?;
+    Formula::parse(&format!("{formula}k{}1", if LOWEST.has(said[at]) { 'l' } else { 'h' })).ok()
 }
 
 /// Given the words after a die.
