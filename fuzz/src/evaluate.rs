@@ -2,7 +2,7 @@
 
 use houserule::rules::book::DefBody;
 use houserule::rules::{
-    Diagnostic, Effort, Goal, Odds, OddsRequest, Outcome, Program, Rng, Rulebook, Run, Script, Value, World,
+    Diagnostic, Effort, Goal, Odds, OddsRequest, Outcome, Program, Rng, Rulebook, Run, Script, World,
 };
 
 use crate::unwatched::is_unwatched;
