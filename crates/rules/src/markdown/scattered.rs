@@ -71,11 +71,10 @@ fn by_rows(cells: &[Cell], first: usize) -> Option<Grid> {
         let header = header.filter(|header| header[0].text.len() < 12 && heads_rolls(&header[0].text));
         (width == 2 || header.is_some()).then_some(())?;
         let is_row = |row: &&[Cell]| is_key(&row[0]) && !row[1..].iter().all(is_key);
-        let rows = cells[first..].chunks_exact(width).take(MOST_ROWS).take_while(is_row);
-        let mut rows: Vec<Vec<Cell>> = rows.map(<[Cell]>::to_vec).collect();
+        let mut rows = cells[first..].chunks_exact(width).take(MOST_ROWS).take_while(is_row);
         // The next table may follow at once.
-        let again = rows.iter().skip(1).position(|row| row[0].text == cells[first].text);
-        rows.truncate(again.map_or(rows.len(), |again| again + 1));
+        let rows = rows.next().into_iter().chain(rows.take_while(|row| row[0].text != cells[first].text));
+        let mut rows: Vec<Vec<Cell>> = rows.map(<[Cell]>::to_vec).collect();
         let span = header.map_or(&cells[first], |header| &header[0]).span.to(rows.last()?[width - 1].span);
         rows.sort_by_cached_key(|row| start_of(&row[0]));
         // More of it may follow after a longer result, and then it is read as numbered lines.

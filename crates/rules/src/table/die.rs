@@ -42,7 +42,9 @@ fn foreign(word: &str) -> Option<Formula> {
         "00" => "100",
         sides => sides.trim_end_matches('s'),
     };
-    let is_die = ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides)
+    // `K3` and `T5` are too often something else.
+    let is_rare_die = word.contains('w') && ["2", "3", "5", "7", "30"].contains(&sides);
+    let is_die = (is_rare_die || ["4", "6", "8", "10", "12", "20", "66", "100"].contains(&sides))
         && count.bytes().all(|byte| byte.is_ascii_digit());
     is_die.then(|| Formula::parse(&format!("{count}d{sides}")).ok())?
 }

@@ -42,7 +42,7 @@ pub fn choose(grid: &Grid, keys: &[Key], setting: Setting<'_>) -> Reading {
     };
     if let KeyHeading::Die(formula) = heading {
         return kept_of_several(&formula, grid, setting)
-            .unwrap_or_else(|| over_the_keys(formula, corner, &spread, setting));
+            .unwrap_or_else(|| over_the_keys(formula, grid, &spread, setting));
     }
     let mut clues = setting.clues(grid);
     for clue in &mut clues {
@@ -67,8 +67,8 @@ fn kept_of_several(formula: &Formula, grid: &Grid, setting: Setting<'_>) -> Opti
         .then(|| setting.clues(grid).iter().find(is_kept).map(named))?
 }
 
-fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Setting<'_>) -> Reading {
-    let formula = spread.as_shown(formula);
+fn over_the_keys(formula: Formula, grid: &Grid, spread: &Spread, setting: Setting<'_>) -> Reading {
+    let (formula, heading) = (spread.as_shown(formula), grid.header[0].text.as_str());
     if setting.note.has_rules || spread.fit(&formula) >= Fit::Reaches {
         return (Draw::Die(formula), "");
     }
@@ -80,9 +80,16 @@ fn over_the_keys(formula: Formula, heading: &str, spread: &Spread, setting: Sett
     }
     // `d6 or d8` over eight rows, and `Hit dice (d8)` over nine.
     let mut others = die::named(heading).skip(1).map(|mention| mention.formula);
+    let (reached, missed) = spread.share_reached(&formula);
     match others.find(|other| spread.fit(other) == Fit::Exact) {
         Some(other) => (Draw::Die(other), ""),
         None if MEASURES.starts(heading) && !heading.contains('+') && spread.fit(&formula) == Fit::No => LOOKUP,
+        // No modifier explains `4d6` over 1 to 100.
+        None if spread.is_common_die() && spread.starts_below(&formula) && missed > 2 * reached => {
+            let message = format!("The first column says {formula}, but the rows run {}.", spread.band());
+            let hint = format!("If `d{}` is meant, write that at its top.", spread.high);
+            (Draw::Unclear(Diagnostic::error(grid.span, message).hint(hint)), "its die and its rows disagree")
+        }
         None if spread.is_common_die() && spread.fit(&formula) == Fit::Within && !heading.contains(['+', '±']) => {
             (Draw::Die(formula), "its last rows need a modifier")
         }
