@@ -9,6 +9,9 @@ use super::{Caution, Solver, Stop};
 use crate::code::{Pc, Reg};
 use crate::value::Value;
 
+/// What a turn costs, in steps, even if it is remembered.
+const TURN_STEPS: u64 = 100;
+
 impl<'a> Graph<'a> {
     /// The machine is at the head of a loop. Takes turns for as long as each leaves the other variables certain.
     pub(super) fn take_turns(&mut self, solver: &mut Solver<'a>) -> Result<Step, Stop> {
@@ -47,6 +50,13 @@ impl<'a> Graph<'a> {
                 solver.gathers[head as usize] = false;
                 break;
             };
+            // A loop that gets nowhere is left to the chain, which can tell that it never ends.
+            let is_same = |(other, value): (&Reg, &Value)| self.machine.get((*other).into()) == value;
+            if course[0] != Value::Bool(true) && others.iter().zip(&course[1..]).all(is_same) {
+                solver.gathers[head as usize] = false;
+                break;
+            }
+            solver.budget.spend(TURN_STEPS)?;
             sum.add(gain, 1).ok_or(Stop::TOO_WIDE)?;
             self.machine.pc = if course[0] == Value::Bool(true) { ops.end } else { head };
             others.iter().zip(&course[1..]).for_each(|(register, value)| self.machine.set(*register, value.clone()));

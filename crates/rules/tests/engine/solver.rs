@@ -145,6 +145,7 @@ rule endless() { 1 + endless() + d2 }
     for (text, words) in [
         ("roll(omen).cost + 1", ["Cost for 1", "1/4"]),
         ("stuck()", ["for ever", "1/3"]),
+        ("var turn = 0; repeat { turn += 1 } until d2 == 4; mod(turn, 3)", ["for ever", "every roll"]),
         ("6 / (d3 - 1)", ["zero", "1/3"]),
         ("endless()", ["depth", "256"]),
     ] {
@@ -245,6 +246,17 @@ fn modest_effort_simulates_sooner() {
     let stopped = crate::compile(&book, text, &houserule_rules::World::default()).odds(&request).unwrap_err();
     assert!(stopped.message.contains("stopped"), "{stopped}");
     assert_eq!(odds(&book, "4d6kh3", Effort::Modest).unwrap().method, Method::Exact);
+}
+
+#[test]
+fn a_loop_that_only_seems_to_get_somewhere_is_refused() {
+    let (book, world) = (rules(""), houserule_rules::World::default());
+    let request = houserule_rules::OddsRequest { for_player: true, ..Default::default() };
+    for text in
+        ["var t = 0; var i = 0; while i < 2 { t += d6; i = 1 - i }; t", "var t = 0; while d2 < 3 { t += d6 }; t"]
+    {
+        assert!(crate::compile(&book, text, &world).odds(&request).is_err(), "{text}");
+    }
 }
 
 #[test]
