@@ -151,7 +151,7 @@ fn band(text: &str) -> Option<Band> {
             return end(rest.trim()).map(make);
         }
     }
-    for (words, make) in AFTER {
+    for (words, make) in AFTER.into_iter().filter(|_| text.ends_with(char::is_alphabetic)) {
         if let Some(rest) = words.split(' ').find_map(|word| text.strip_suffix(word)) {
             let rest = JOINTS.iter().find_map(|joint| rest.trim_end().strip_suffix(joint))?;
             return end(rest.trim()).map(make);
@@ -176,13 +176,16 @@ fn band(text: &str) -> Option<Band> {
 fn range(text: &str) -> Option<Band> {
     // The first character may be a sign.
     let after_sign = text.chars().next()?.len_utf8();
-    let (low, high) = RANGE_JOINTS.iter().find_map(|joint| text.split_once(joint)).or_else(|| {
-        let at = after_sign + text[after_sign..].find(DASHES)?;
-        let high = text[at..].strip_prefix(DASHES)?;
-        // `4--5` is a typed en dash, but `-5--4` ends below zero.
-        let high = if text.starts_with(DASHES) { high } else { high.trim_start_matches('-') };
-        Some((&text[..at], high))
-    })?;
+    // Setting up a search costs more than ruling it out.
+    let could_hold = |joint: &&&str| joint.bytes().all(|byte| text.as_bytes().contains(&byte));
+    let (low, high) =
+        RANGE_JOINTS.iter().filter(could_hold).find_map(|joint| text.split_once(joint)).or_else(|| {
+            let at = after_sign + text[after_sign..].find(DASHES)?;
+            let high = text[at..].strip_prefix(DASHES)?;
+            // `4--5` is a typed en dash, but `-5--4` ends below zero.
+            let high = if text.starts_with(DASHES) { high } else { high.trim_start_matches('-') };
+            Some((&text[..at], high))
+        })?;
     let (low, high) = (low.trim(), high.trim());
 
     let in_percent = high.ends_with('%') && !low.ends_with('%');

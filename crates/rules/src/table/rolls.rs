@@ -102,7 +102,8 @@ fn as_rolls(text: &str) -> Option<String> {
             .join("-"),
         plain.trim_matches(|letter: char| !letter.is_alphanumeric() && !number::DASHES.contains(&letter)).to_owned(),
     ];
-    spellings.into_iter().find(|spelling| is_rolls(spelling))
+    let is_new = |place: &usize| !spellings[..*place].contains(&spellings[*place]);
+    (0..spellings.len()).filter(is_new).map(|place| &spellings[place]).find(|spelling| is_rolls(spelling)).cloned()
 }
 
 /// With the small words of other languages, and of LaTeX, as [`Key`] knows them.
