@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use houserule_rules::book::DefId;
-use houserule_rules::book::{CORE, DefBody, Meaning};
+use houserule_rules::book::{CORE, DefId, Meaning};
 use houserule_rules::names::{as_words, snake_case};
 use houserule_rules::syntax::ExprKind;
 use houserule_rules::table::{Cell, Content, Draw, Piece, Table};
@@ -43,10 +42,7 @@ pub fn tables(book: &Rulebook, wanted: &[DefId]) -> (Vec<Portable>, Vec<String>)
 }
 
 fn table(book: &Rulebook, id: DefId) -> Option<&Table> {
-    match &book.def(id).body {
-        DefBody::Table(table) => Some(table),
-        _ => None,
-    }
+    book.def(id).body.as_table().map(|table| &**table)
 }
 
 struct Gatherer<'a> {
